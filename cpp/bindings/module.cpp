@@ -1,0 +1,14 @@
+#include <pybind11/stl.h>
+
+#include "arrays.hpp"
+#include "headcore/simd.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  module.doc() = "The compiled core. Use it through the typed wrappers in headcore.";
+  module.def("simd_target", &headcore::simd_target);
+  module.def("simd_targets", &headcore::simd_targets);
+  module.def("set_simd_target", &headcore::set_simd_target);
+  headcore::bindings::bind_search(module);
+  headcore::bindings::bind_alignment(module);
+  headcore::bindings::bind_files(module);
+}

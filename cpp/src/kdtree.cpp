@@ -1,0 +1,170 @@
+#include "headcore/kdtree.hpp"
+
+#include <atomic>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+
+#include "general_search.hpp"
+#include "packets.hpp"
+#include "parallel.hpp"
+
+namespace headcore {
+
+using detail::Buffer;
+using detail::kLanes;
+using detail::Packets;
+
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// Calls visit(row, point) for each query of a chunk.
+template <class Visit>
+void for_each_query(const Packets& packets, std::size_t chunk, const Visit& visit) {
+  const detail::Range blocks = packets.blocks_of(chunk);
+  for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
+    const auto& xyz = packets.blocks[block].xyz;
+    for (std::size_t lane = 0; lane < packets.counts[block]; ++lane) {
+      const std::array<double, 3> point{xyz[0][lane], xyz[1][lane], xyz[2][lane]};
+      visit(packets.row(block, lane), point.data());
+    }
+  }
+}
+
+}  // namespace
+
+struct KDTree::Impl {
+  explicit Impl(Points given) : tree(given, detail::kPointLeaf), points(given.size) {
+    for (std::size_t slot = 0; slot < given.size; ++slot) {
+      for (std::size_t axis = 0; axis < 3; ++axis)
+        points[axis][slot] = given[tree.order[slot]][axis];
+    }
+    tree.fit_boxes(points, points);
+  }
+
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+  ~Impl() { delete general_search.load(); }
+
+  /// Built on first use. Racing threads may each build one; no lock means a fork cannot strand one.
+  const detail::GeneralSearch& general() const {
+    const detail::GeneralSearch* known = general_search.load();
+    if (known != nullptr) return *known;
+    auto built = std::make_unique<const detail::GeneralSearch>(points, tree.size);
+    return general_search.compare_exchange_strong(known, built.get()) ? *built.release() : *known;
+  }
+
+  void query_in_lanes(const Packets& packets, std::size_t chunk, std::size_t k,
+                      double squared_bound, Span<double> distances,
+                      Span<std::int64_t> indices) const {
+    const bool alone =
+        packets.size <= detail::kPacketBlocks * kLanes || tree.size > 8 * packets.size;
+    const detail::Range blocks = packets.blocks_of(chunk);
+    const Buffer<detail::Level> stack(tree.depth);
+    const Buffer<detail::Hit> hits(blocks.size() * k);
+    detail::kernels().nearest_points(tree.view(points, points, nullptr),
+                                     packets.job(chunk, alone, stack.data(), hits.data()), k,
+                                     squared_bound);
+    for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
+      for (std::size_t lane = 0; lane < packets.counts[block]; ++lane) {
+        const std::size_t first = packets.row(block, lane) * k;
+        for (std::size_t j = 0; j < k; ++j) {
+          const detail::Hit& hit = hits[(block - blocks.begin) * k + j];
+          const bool found = hit.slot[lane] >= 0;
+          distances[first + j] = found ? std::sqrt(hit.squared[lane]) : kInfinity;
+          indices[first + j] = found ? tree.order[static_cast<std::uint32_t>(hit.slot[lane])]
+                                     : static_cast<std::int64_t>(tree.size);
+        }
+      }
+    }
+  }
+
+  void query_many(const Packets& packets, std::size_t chunk, std::size_t k, double squared_bound,
+                  Span<double> distances, Span<std::int64_t> indices) const {
+    std::vector<detail::Found> found;
+    for_each_query(packets, chunk, [&](std::size_t row, const double* point) {
+      general().nearest(point, k, squared_bound, found);
+      for (std::size_t j = 0; j < k; ++j) {
+        distances[row * k + j] = j < found.size() ? std::sqrt(found[j].first) : kInfinity;
+        indices[row * k + j] =
+            j < found.size() ? tree.order[found[j].second] : static_cast<std::int64_t>(tree.size);
+      }
+    });
+  }
+
+  detail::Tree tree;
+  detail::Axes points;  // by slot
+  mutable std::atomic<const detail::GeneralSearch*> general_search{nullptr};
+};
+
+KDTree::KDTree(Points points) {
+  if (points.size == 0) throw std::invalid_argument("a tree needs at least one point");
+  check_points(points, "points");
+  impl_ = std::make_shared<const Impl>(points);
+}
+
+std::size_t KDTree::size() const { return impl_->tree.size; }
+
+void KDTree::copy_points(Rows3<double> out) const {
+  if (out.size != size()) throw std::invalid_argument("out must have one row per point");
+  for (std::size_t slot = 0; slot < size(); ++slot) {
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      out[impl_->tree.order[slot]][axis] = impl_->points[axis][slot];
+  }
+}
+
+void KDTree::query(const SortedPoints& queries, std::size_t k, Span<double> distances,
+                   Span<std::int64_t> indices, double upper_bound,
+                   const Execution& execution) const {
+  if (k == 0) throw std::invalid_argument("k must be at least 1");
+  if (!(upper_bound >= 0)) throw std::invalid_argument("the upper bound must be 0 or more");
+  if (distances.size != queries.size() * k || indices.size != distances.size) {
+    throw std::invalid_argument("each output must hold k values per query");
+  }
+  const bool in_lanes = k <= detail::kMaxLoneK;
+  if (!in_lanes) static_cast<void>(impl_->general());
+  const auto search = in_lanes ? &Impl::query_in_lanes : &Impl::query_many;
+  detail::parallel_for(queries.packets().chunks(), execution, [&](std::size_t chunk) {
+    ((*impl_).*search)(queries.packets(), chunk, k, upper_bound * upper_bound, distances, indices);
+  });
+}
+
+Neighbourhoods KDTree::query_radius(const SortedPoints& queries, Span<const double> radii,
+                                    const Execution& execution) const {
+  if (radii.size != 1 && radii.size != queries.size()) {
+    throw std::invalid_argument("give one radius, or one per query");
+  }
+  if (!std::all_of(radii.data, radii.data + radii.size, [](double r) { return r >= 0; })) {
+    throw std::invalid_argument("a radius must be 0 or more");
+  }
+  const Packets& packets = queries.packets();
+  const detail::GeneralSearch& search = impl_->general();
+  Neighbourhoods all{std::vector<std::int64_t>(queries.size() + 1), {}};
+  std::vector<std::vector<std::uint32_t>> by_chunk(packets.chunks());
+  detail::parallel_for(packets.chunks(), execution, [&](std::size_t chunk) {
+    std::vector<detail::Found> found;
+    std::vector<std::uint32_t>& kept = by_chunk[chunk];
+    for_each_query(packets, chunk, [&](std::size_t row, const double* point) {
+      const double radius = radii[radii.size == 1 ? 0 : row];
+      search.within(point, radius * radius, found);
+      const auto count = static_cast<std::int64_t>(found.size());
+      for (const detail::Found& each : found) kept.push_back(impl_->tree.order[each.second]);
+      std::sort(kept.end() - count, kept.end());
+      all.starts[row + 1] = count;
+    });
+  });
+  std::partial_sum(all.starts.begin(), all.starts.end(), all.starts.begin());
+  all.indices.resize(static_cast<std::size_t>(all.starts.back()));
+  for (std::size_t chunk = 0; chunk < by_chunk.size(); ++chunk) {
+    auto next = by_chunk[chunk].begin();
+    for_each_query(packets, chunk, [&](std::size_t row, const double* /*point*/) {
+      const std::int64_t count = all.starts[row + 1] - all.starts[row];
+      std::copy_n(next, count, all.indices.begin() + all.starts[row]);
+      next += count;
+    });
+  }
+  return all;
+}
+
+}  // namespace headcore

@@ -1,0 +1,118 @@
+// The memory that baseline code and the vector kernels share. Kernels are compiled with wider
+// instruction sets, so nothing here may have a member function, not even an implicit constructor:
+// the linker could hand the wide copy to a CPU that cannot run it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace headcore::detail {
+
+constexpr std::size_t kLanes = 8;          // queries per block, and children per node
+constexpr std::size_t kPacketBlocks = 8;   // the most blocks that walk the tree together
+constexpr std::size_t kTriangleLeaf = 16;  // the most triangles in a leaf
+constexpr std::size_t kPointLeaf = 24;     // the most points in a leaf
+constexpr std::size_t kMaxPacketK = 8;     // the most neighbours that packets search for
+constexpr std::size_t kMaxLoneK = 128;     // the most that a lone query does
+
+/// The tight boxes of up to eight children. An unused place has an inside-out box.
+struct alignas(64) Node {
+  double lo[3][kLanes];
+  double hi[3][kLanes];
+  std::uint32_t first[kLanes];  // a node, or a leaf's first slot
+  std::uint32_t count[kLanes];  // the primitives in a leaf; 0 for a node
+};
+
+/// One side of a triangle in its frame: the edge from the apex to a base corner.
+template <class T>
+struct Side {
+  T cos, sin, length;
+  T run;  // the edge's extent along u
+};
+
+/// A triangle with corners a, b, c, named so that ab is the longest edge. The origin is the apex
+/// c; u runs from a to b, v from the base towards the apex, and n is the normal.
+template <class T>
+struct Frame {
+  T origin[3], u[3], v[3], n[3];
+  T height;
+  Side<T> left, right;  // towards a, towards b
+};
+
+/// A tree whose primitives lie in slots. Each array is readable a whole leaf past the last slot.
+struct TreeView {
+  const Node* nodes;
+  const double* lo[3];  // per axis, the boxes of the primitives; for points, the points
+  const double* hi[3];
+  const Frame<double>* frames;  // null for points
+  std::size_t size;
+};
+
+/// Eight vectors. A short block repeats its last one.
+struct alignas(64) Block {
+  double xyz[3][kLanes];
+};
+
+/// What a block's queries found. Slots are doubles so that they blend like the distances.
+struct alignas(64) Hit {
+  double squared[kLanes];
+  double slot[kLanes];  // -1 for nothing
+};
+
+/// One level of a traversal's stack.
+struct alignas(64) Level {
+  double gaps[kLanes];  // squared; infinity once a child has been visited
+  const Node* node;
+};
+
+/// A run of packets to search for, with the memory to do it in.
+struct Job {
+  const Block* blocks;
+  const std::uint8_t* counts;   // the real queries in each block
+  const std::uint32_t* starts;  // each packet's first block, then the end
+  std::size_t packets;
+  bool alone;    // walk the tree once per query: better when queries are sparse
+  Level* stack;  // as deep as the tree
+  Hit* hits;     // per block from starts[0] on; k per block for neighbours
+};
+
+/// The map x -> matrix * x + shift.
+struct Affine {
+  double matrix[3][3];
+  double shift[3];
+};
+
+/// With y the closest point and n the unit vector from the query to y, each query has the row
+/// f = (n . y, y x n, n). These are the sums of f f' and of f times the distance.
+struct Moments {
+  double ff[7][7];
+  double fd[7];
+};
+
+/// One vector target's build of the kernels.
+struct Kernels {
+  /// Sets the boxes of all nodes from those of the primitives.
+  void (*fit_boxes)(const TreeView& tree, Node* nodes, std::size_t count);
+  /// Fills the frames, boxes and corner naming of triangles order[0 .. count).
+  void (*make_frames)(const double* vertices, const std::int64_t* faces, const std::uint32_t* order,
+                      std::size_t count, Frame<double>* frames, double* const* lo,
+                      double* const* hi, std::uint8_t* corner_a);
+  /// With `warm`, job.hits holds the answer to a similar search, to start from.
+  void (*nearest_triangles)(const TreeView& tree, const Job& job, const Affine* move, bool warm);
+  /// Writes the closest points and their weights on the corners a, b and c.
+  void (*locate)(const TreeView& tree, const Block& queries, const Hit& hit, Block& points,
+                 Block& weights);
+  /// Sums over the job's hits whose squared distance is at most `limit`.
+  void (*sum_moments)(const TreeView& tree, const Job& job, const Affine& move, double limit,
+                      Moments& sums);
+  void (*nearest_points)(const TreeView& tree, const Job& job, std::size_t k, double squared_bound);
+};
+
+extern const Kernels kernels_baseline;
+extern const Kernels kernels_avx2;
+extern const Kernels kernels_avx512;
+
+/// The kernels of the target in use.
+const Kernels& kernels();
+
+}  // namespace headcore::detail

@@ -1,0 +1,11 @@
+// Compiled once per vector target. HEADCORE_KERNELS names the one symbol that each build exports.
+#include "simd/fit_boxes.hpp"
+#include "simd/point_search.hpp"
+#include "simd/surface_search.hpp"
+
+namespace headcore::detail {
+
+const Kernels HEADCORE_KERNELS = {fit_boxes, make_frames, nearest_triangles,
+                                  locate,    sum_moments, nearest_points<>};
+
+}  // namespace headcore::detail

@@ -1,0 +1,154 @@
+// The kernel on points: the k nearest.
+#pragma once
+
+#include "simd/traverse.hpp"
+
+namespace headcore::detail {
+namespace {
+
+/// Each lane keeps its K best in order, and a candidate sinks through them without a branch.
+template <std::size_t K>
+struct PacketPointSearch : Packet {
+  const TreeView* tree;
+  Hit* hits;
+
+  HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned blocks) {
+    for (; blocks != 0; blocks &= blocks - 1) {
+      const unsigned b = lowest_bit(blocks);
+      Lanes best[K];
+      Lanes slots[K];
+      HEADCORE_UNROLL for (std::size_t j = 0; j < K; ++j) {
+        best[j] = load(hits[b * K + j].squared);
+        slots[j] = load(hits[b * K + j].slot);
+      }
+      const Vec from = points[b];
+      Lanes next = static_cast<double>(static_cast<std::int64_t>(first));
+      for (std::size_t i = first; i < first + count; ++i, next = next + 1.0) {
+        const Lanes squared = squared_length(from - repeat(tree->lo, i));
+        HEADCORE_UNROLL for (std::size_t j = K - 1; j > 0; --j) {
+          slots[j] = if_less(squared, best[j - 1], slots[j - 1],
+                             if_less(squared, best[j], next, slots[j]));
+          best[j] = clamp(squared, best[j - 1], best[j]);
+        }
+        slots[0] = if_less(squared, best[0], next, slots[0]);
+        best[0] = min(squared, best[0]);
+      }
+      HEADCORE_UNROLL for (std::size_t j = 0; j < K; ++j) {
+        store(hits[b * K + j].squared, best[j]);
+        store(hits[b * K + j].slot, slots[j]);
+      }
+      bounds[b] = best[K - 1];
+    }
+    tighten();
+  }
+};
+
+template <std::size_t K>
+void nearest_points_in_packets(const TreeView& tree, const Job& job, double squared_bound) {
+  PacketPointSearch<K> search;
+  search.tree = &tree;
+  for (std::size_t packet = 0; packet < job.packets; ++packet) {
+    search.hits = job.hits + (job.starts[packet] - job.starts[0]) * K;
+    search.size = job.starts[packet + 1] - job.starts[packet];
+    for (std::size_t b = 0; b < search.size; ++b) {
+      search.points[b] = load(job.blocks[job.starts[packet] + b].xyz);
+      search.bounds[b] = squared_bound;
+      for (std::size_t j = 0; j < K; ++j) {
+        store(search.hits[b * K + j].squared, squared_bound);
+        store(search.hits[b * K + j].slot, -1.0);
+      }
+    }
+    search.fit_box();
+    search.tighten();
+    traverse(tree.nodes, job.stack, search);
+  }
+}
+
+/// The lanes hold a leaf's points; the best are kept in order in plain arrays.
+struct LonePointSearch : Lone {
+  const TreeView* tree;
+  std::size_t k;
+  double best[kMaxLoneK + kLanes];
+  double slots[kMaxLoneK + kLanes];
+
+  HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned /*wanted*/) {
+    double squared[kPointLeaf];
+    Lanes nearest = kInfinity;
+    unsigned near = 0;
+    HEADCORE_UNROLL for (std::size_t i = 0; i < kPointLeaf; i += kLanes) {
+      const Lanes lanes = if_less(lane_numbers() + static_cast<double>(i),
+                                  static_cast<double>(static_cast<std::int64_t>(count)),
+                                  squared_length(point - load(tree->lo, first + i)), kInfinity);
+      store(squared + i, lanes);
+      nearest = min(nearest, lanes);
+      near |= less_bits(lanes, bound) << i;
+    }
+    if (near == 0) return;
+    if (k == 1) {
+      best[0] = least(nearest);
+      unsigned farther = 0;
+      HEADCORE_UNROLL for (std::size_t i = 0; i < kPointLeaf; i += kLanes) {
+        farther |= less_bits(best[0], load(squared + i)) << i;
+      }
+      slots[0] = static_cast<double>(static_cast<std::int64_t>(first + lowest_bit(~farther)));
+    } else {
+      for (; near != 0; near &= near - 1) {
+        const unsigned i = lowest_bit(near);
+        insert(squared[i], static_cast<double>(static_cast<std::int64_t>(first + i)));
+      }
+    }
+    bound = best[k - 1];
+  }
+
+  HEADCORE_INLINE void insert(double squared, double slot) {
+    Lanes best_before = -1.0;
+    Lanes slots_before = -1.0;
+    for (std::size_t j = 0; j < k; j += kLanes) {
+      const Lanes these = load(best + j);
+      const Lanes their_slots = load(slots + j);
+      const Lanes shifted = shift_up(best_before, these);
+      store(slots + j, if_less(squared, shifted, shift_up(slots_before, their_slots),
+                               if_less(squared, these, slot, their_slots)));
+      store(best + j, clamp(squared, shifted, these));
+      best_before = these;
+      slots_before = their_slots;
+    }
+  }
+};
+
+inline void nearest_points_alone(const TreeView& tree, const Job& job, std::size_t k,
+                                 double squared_bound) {
+  LonePointSearch search;
+  search.tree = &tree;
+  search.k = k;
+  for (std::size_t b = job.starts[0]; b < job.starts[job.packets]; ++b) {
+    Hit* hits = job.hits + (b - job.starts[0]) * k;
+    for (std::size_t lane = 0; lane < job.counts[b]; ++lane) {
+      search.point = repeat(job.blocks[b].xyz, lane);
+      search.bound = squared_bound;
+      for (std::size_t j = 0; j < k; j += kLanes) {
+        store(search.best + j, squared_bound);
+        store(search.slots + j, -1.0);
+      }
+      traverse(tree.nodes, job.stack, search);
+      for (std::size_t j = 0; j < k; ++j) {
+        hits[j].squared[lane] = search.best[j];
+        hits[j].slot[lane] = search.slots[j];
+      }
+    }
+  }
+}
+
+template <std::size_t K = 1>
+void nearest_points(const TreeView& tree, const Job& job, std::size_t k, double squared_bound) {
+  if (k == K && !job.alone) {
+    nearest_points_in_packets<K>(tree, job, squared_bound);
+  } else if constexpr (K < kMaxPacketK) {
+    nearest_points<K + 1>(tree, job, k, squared_bound);
+  } else {
+    nearest_points_alone(tree, job, k, squared_bound);
+  }
+}
+
+}  // namespace
+}  // namespace headcore::detail

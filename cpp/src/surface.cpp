@@ -1,0 +1,122 @@
+#include "headcore/surface.hpp"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "parallel.hpp"
+#include "triangle_tree.hpp"
+
+namespace headcore {
+namespace detail {
+namespace {
+
+/// Keeps one of each set of equal triangles. A search would otherwise try every copy.
+std::size_t drop_copies(Points vertices, Faces faces, Span<std::uint64_t> indices) {
+  const auto shape = [&](std::uint64_t face) {
+    std::array<std::array<double, 3>, 3> corners{};
+    for (std::size_t i = 0; i < 3; ++i) {
+      std::copy_n(vertices[static_cast<std::size_t>(faces[face][i])], 3, corners[i].begin());
+    }
+    std::sort(corners.begin(), corners.end());
+    return corners;
+  };
+  std::stable_sort(indices.data, indices.data + indices.size,
+                   [&](std::uint64_t a, std::uint64_t b) { return shape(a) < shape(b); });
+  const std::uint64_t* end =
+      std::unique(indices.data, indices.data + indices.size,
+                  [&](std::uint64_t a, std::uint64_t b) { return shape(a) == shape(b); });
+  return static_cast<std::size_t>(end - indices.data);
+}
+
+Tree group_triangles(Points vertices, Faces faces) {
+  const Buffer<double> centres(3 * faces.size);
+  for (std::size_t face = 0; face < faces.size; ++face) {
+    const double* a = vertices[static_cast<std::size_t>(faces[face][0])];
+    const double* b = vertices[static_cast<std::size_t>(faces[face][1])];
+    const double* c = vertices[static_cast<std::size_t>(faces[face][2])];
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      centres[3 * face + axis] = 0.5 * (std::min(std::min(a[axis], b[axis]), c[axis]) +
+                                        std::max(std::max(a[axis], b[axis]), c[axis]));
+    }
+  }
+  return {{centres.data(), faces.size}, kTriangleLeaf, [&](Span<std::uint64_t> indices) {
+            return drop_copies(vertices, faces, indices);
+          }};
+}
+
+void write_block(const TriangleTree& mesh, const Packets& queries, std::size_t block,
+                 const Hit& hit, const Closest& out) {
+  const std::size_t count = queries.counts[block];
+  if (out.distances.size != 0) {
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      out.distances[queries.row(block, lane)] = std::sqrt(hit.squared[lane]);
+    }
+  }
+  if (out.faces.size + out.points.size + out.barycentric.size == 0) return;
+  Block points;
+  Block weights;
+  kernels().locate(mesh.view(), queries.blocks[block], hit, points, weights);
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    const std::size_t row = queries.row(block, lane);
+    const auto slot = static_cast<std::uint32_t>(hit.slot[lane]);
+    if (out.faces.size != 0) out.faces[row] = mesh.tree.order[slot];
+    for (std::size_t i = 0; i < 3; ++i) {
+      if (out.points.size != 0) out.points[row][i] = points.xyz[i][lane];
+      if (out.barycentric.size != 0) {
+        out.barycentric[row][(mesh.corner_a[slot] + i) % 3] = weights.xyz[i][lane];
+      }
+    }
+  }
+}
+
+}  // namespace
+
+TriangleTree::TriangleTree(Points vertices, Faces faces)
+    : tree(group_triangles(vertices, faces)),
+      lo(faces.size),
+      hi(faces.size),
+      frames(faces.size + kLanes),
+      corner_a(faces.size + kLanes) {
+  kernels().make_frames(vertices.data, faces.data, tree.order.data(), faces.size, frames.data(),
+                        lo.data(), hi.data(), corner_a.data());
+  tree.fit_boxes(lo, hi);
+}
+
+}  // namespace detail
+
+MeshIndex::MeshIndex(Points vertices, Faces faces) {
+  if (faces.size == 0) throw std::invalid_argument("the mesh has no faces, so it has no surface");
+  check_points(vertices, "vertices");
+  check_faces(faces, vertices.size);
+  tree_ = std::make_shared<const detail::TriangleTree>(vertices, faces);
+}
+
+void MeshIndex::closest(const SortedPoints& queries, const Closest& out,
+                        const Execution& execution) const {
+  for (const std::size_t size :
+       {out.distances.size, out.faces.size, out.points.size, out.barycentric.size}) {
+    if (size != 0 && size != queries.size()) {
+      throw std::invalid_argument("each output must be empty or have one row per query");
+    }
+  }
+  const detail::Packets& packets = queries.packets();
+  detail::parallel_for(packets.chunks(), execution, [&](std::size_t chunk) {
+    const detail::Range blocks = packets.blocks_of(chunk);
+    const detail::Buffer<detail::Level> stack(tree_->tree.depth);
+    const detail::Buffer<detail::Hit> hits(blocks.size());
+    detail::kernels().nearest_triangles(
+        tree_->view(), packets.job(chunk, tree_->better_alone(packets), stack.data(), hits.data()),
+        nullptr, false);
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      detail::write_block(*tree_, packets, blocks.begin + i, hits[i], out);
+    }
+  });
+}
+
+void surface_distance(Points points, Points vertices, Faces faces, Span<double> out,
+                      const Execution& execution) {
+  if (out.size != points.size) throw std::invalid_argument("out must have one value per point");
+  MeshIndex(vertices, faces).closest(points, {out, {}, {}, {}}, execution);
+}
+
+}  // namespace headcore

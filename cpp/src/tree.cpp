@@ -1,0 +1,75 @@
+#include "tree.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace headcore::detail {
+namespace {
+
+/// A node before it has boxes.
+struct Branch {
+  Range range;
+  std::size_t depth;
+  std::array<std::uint32_t, kLanes> first{};
+  std::array<std::uint32_t, kLanes> count{};
+};
+
+/// Splits the largest part of `range` until there are eight parts or all fit in leaves.
+std::array<Range, kLanes> split_eight_ways(MortonOrder& morton, Range range,
+                                           std::size_t leaf_size) {
+  std::array<Range, kLanes> parts{range};
+  for (std::size_t used = 1; used < kLanes;) {
+    std::size_t largest = 0;
+    for (std::size_t i = 1; i < kLanes; ++i) {
+      largest = parts[i].size() > parts[largest].size() ? i : largest;
+    }
+    if (parts[largest].size() <= leaf_size) break;
+    std::tie(parts[largest], parts[used]) = morton.split(parts[largest]);
+    if (parts[used].size() != 0) ++used;
+  }
+  return parts;
+}
+
+}  // namespace
+
+Axes::Axes(std::size_t size) {
+  const std::size_t stride = size + std::max(kPointLeaf, kTriangleLeaf);
+  values_ = Buffer<double>(3 * stride);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    axes_[axis] = values_.data() + axis * stride;
+    std::fill(axes_[axis] + size, axes_[axis] + stride, 0.0);
+  }
+}
+
+Tree::Tree(Points centres, std::size_t leaf_size, const MortonOrder::Thin& thin)
+    : size(centres.size), order(centres.size) {
+  MortonOrder morton(centres, thin);
+  // A work list, not recursion: geometrically spaced points make trees hundreds of levels deep.
+  std::vector<Branch> branches{{{0, static_cast<std::uint32_t>(size)}, 1}};
+  for (std::size_t i = 0; i < branches.size(); ++i) {
+    depth = branches[i].depth;
+    const std::array<Range, kLanes> parts = split_eight_ways(morton, branches[i].range, leaf_size);
+    for (std::size_t child = 0; child < kLanes && parts[child].size() != 0; ++child) {
+      if (parts[child].size() <= leaf_size) {
+        branches[i].first[child] = parts[child].begin;
+        branches[i].count[child] = parts[child].size();
+      } else {
+        branches[i].first[child] = static_cast<std::uint32_t>(branches.size());
+        branches.push_back({parts[child], depth + 1});
+      }
+    }
+  }
+  node_count = branches.size();
+  nodes = Buffer<Node>(node_count);
+  for (std::size_t i = 0; i < node_count; ++i) {
+    std::copy(branches[i].first.begin(), branches[i].first.end(), nodes[i].first);
+    std::copy(branches[i].count.begin(), branches[i].count.end(), nodes[i].count);
+  }
+  for (std::size_t slot = 0; slot < size; ++slot) order[slot] = morton[slot];
+}
+
+void Tree::fit_boxes(const Axes& lo, const Axes& hi) {  // NOLINT(*-make-member-function-const)
+  kernels().fit_boxes(view(lo, hi, nullptr), nodes.data(), node_count);
+}
+
+}  // namespace headcore::detail

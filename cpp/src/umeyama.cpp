@@ -1,0 +1,189 @@
+#include "headcore/umeyama.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+#include "matrix.hpp"
+#include "parallel.hpp"
+
+namespace headcore {
+namespace detail {
+namespace {
+
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+
+struct Covariance {
+  Vector<3> source_mean, target_mean;
+  Matrix<3> columns;  // of the sum of weight * target * source', centred
+  double source_spread;
+};
+
+/// Works relative to one of the points, so that a far origin costs no digits.
+template <class Weight>
+Covariance covariance(Points source, Points target, std::size_t anchor, const Weight& weight) {
+  const Vector<3> source_anchor = vector_at(source[anchor]);
+  const Vector<3> target_anchor = vector_at(target[anchor]);
+  Vector<3> source_shift{};
+  Vector<3> target_shift{};
+  double total = 0;
+  for (std::size_t i = 0; i < source.size; ++i) {
+    source_shift = source_shift + weight(i) * (vector_at(source[i]) - source_anchor);
+    target_shift = target_shift + weight(i) * (vector_at(target[i]) - target_anchor);
+    total += weight(i);
+  }
+  source_shift = (1 / total) * source_shift;
+  target_shift = (1 / total) * target_shift;
+  Covariance result{source_anchor + source_shift, target_anchor + target_shift, {}, 0};
+  for (std::size_t i = 0; i < source.size; ++i) {
+    const Vector<3> from = vector_at(source[i]) - source_anchor - source_shift;
+    const Vector<3> to = weight(i) * (vector_at(target[i]) - target_anchor - target_shift);
+    for (std::size_t j = 0; j < 3; ++j) result.columns[j] = result.columns[j] + from[j] * to;
+    result.source_spread += weight(i) * dot(from, from);
+  }
+  return result;
+}
+
+Covariance covariance(Points source, Points target, Span<const double> weights) {
+  if (weights.size == 0) return covariance(source, target, 0, [](std::size_t) { return 1.0; });
+  const double* end = weights.data + weights.size;
+  const double* heaviest = std::max_element(weights.data, end);
+  if (!std::all_of(weights.data, end, [](double w) { return w >= 0 && std::isfinite(w); }) ||
+      *heaviest == 0) {
+    throw std::invalid_argument("weights must be finite, 0 or more, and not all 0");
+  }
+  return covariance(source, target, static_cast<std::size_t>(heaviest - weights.data),
+                    [&](std::size_t i) { return weights[i] / *heaviest; });
+}
+
+/// One-sided Jacobi: turns pairs of `columns` until they are orthogonal, and `v` with them.
+void orthogonalise(Matrix<3>& columns, Matrix<3>& v) {
+  constexpr int kMaxTurns = 90;  // a dozen is usual
+  std::size_t p = 0;
+  std::size_t q = 1;
+  for (int turn = 0, settled = 0; settled < 3 && turn < kMaxTurns; ++turn, p = q, q = (q + 1) % 3) {
+    const double pp = dot(columns[p], columns[p]);
+    const double qq = dot(columns[q], columns[q]);
+    const double pq = 2 * dot(columns[p], columns[q]);
+    const double longer = std::max(pp, qq);
+    if (pq * pq <= 4 * kEpsilon * kEpsilon * longer * std::max(std::min(pp, qq), 1e-6 * longer)) {
+      ++settled;
+      continue;
+    }
+    settled = 1;
+    const double hypotenuse = std::sqrt((qq - pp) * (qq - pp) + pq * pq);
+    const double adjacent = std::abs(qq - pp) + hypotenuse;
+    const double scale = 1 / std::sqrt(2 * hypotenuse * adjacent);
+    const double cos = adjacent * scale;
+    const double sin = (qq < pp ? -pq : pq) * scale;
+    for (Matrix<3>* m : {&columns, &v}) {
+      const Vector<3> first = (*m)[p];
+      (*m)[p] = cos * first - sin * (*m)[q];
+      (*m)[q] = sin * first + cos * (*m)[q];
+    }
+  }
+}
+
+Vector<3> unit(const Vector<3>& a) { return (1 / norm(a)) * a; }
+
+Similarity fit(Covariance sums, UmeyamaOptions options) {
+  double largest = 0;
+  for (const Vector<3>& column : sums.columns) {
+    for (const double value : column) largest = std::max(largest, std::abs(value));
+  }
+  if (largest < 1e-300 || sums.source_spread < 1e-300) {
+    throw std::invalid_argument(
+        "the points fix no rotation: those of one set coincide, or the sets are unrelated");
+  }
+  Matrix<3>& w = sums.columns;  // becomes U S of the decomposition U S V'
+  for (Vector<3>& column : w) column = (1 / largest) * column;
+  Matrix<3> v{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  orthogonalise(w, v);
+
+  const Vector<3> sizes{norm(w[0]), norm(w[1]), norm(w[2])};
+  const auto least =
+      static_cast<std::size_t>(std::min_element(sizes.begin(), sizes.end()) - sizes.begin());
+  const std::size_t a = (least + 1) % 3;
+  const std::size_t b = (least + 2) % 3;
+  const double noise = 256 * kEpsilon * std::max(sizes[a], sizes[b]);
+  const double middle = std::min(sizes[a], sizes[b]);
+  if (middle <= noise) {
+    throw std::invalid_argument(
+        "the points are collinear, so the turn about their line is not fixed");
+  }
+  Matrix<3> u{};
+  const auto [major, minor] = sizes[a] < sizes[b] ? std::pair{b, a} : std::pair{a, b};
+  u[major] = (1 / sizes[major]) * w[major];
+  u[minor] = unit(w[minor] - dot(w[minor], u[major]) * u[major]);
+  u[least] = cross(u[a], u[b]);
+  double third = dot(u[least], w[least]);  // negative when a reflection fits better
+  if (options.reflection && third < -noise) {
+    u[least] = -1.0 * u[least];
+    third = -third;
+  } else if (middle + third <= noise) {
+    throw std::invalid_argument(
+        "the points are a symmetric mirror image, which many rotations fit equally well");
+  }
+
+  const Matrix<3> rotation = transposed(u) * v;
+  Similarity result;
+  if (options.scale) result.scale = (sizes[a] + sizes[b] + third) * largest / sums.source_spread;
+  result.translation = sums.target_mean - result.scale * (rotation * sums.source_mean);
+  for (std::size_t i = 0; i < 9; ++i) result.rotation[i] = rotation[i / 3][i % 3];
+  return result;
+}
+
+}  // namespace
+}  // namespace detail
+
+void Similarity::apply(Points points, Rows3<double> out) const {
+  if (out.size != points.size) throw std::invalid_argument("out must have one row per point");
+  const Similarity copy = *this;  // `out` cannot alias it, so it stays in registers
+  for (std::size_t row = 0; row < points.size; ++row) {
+    const detail::Vector<3> point = detail::vector_at(points[row]);
+    for (std::size_t i = 0; i < 3; ++i) {
+      out[row][i] = copy.scale * detail::dot(detail::vector_at(&copy.rotation[3 * i]), point) +
+                    copy.translation[i];
+    }
+  }
+}
+
+Similarity umeyama(Points source, Points target, UmeyamaOptions options,
+                   Span<const double> weights) {
+  if (source.size != target.size || source.size < 3) {
+    throw std::invalid_argument(
+        "source and target need the same number of points, at least 3; got " +
+        std::to_string(source.size) + " and " + std::to_string(target.size));
+  }
+  if (weights.size != 0 && weights.size != source.size) {
+    throw std::invalid_argument("weights must hold one value per point");
+  }
+  check_points(source, "source");
+  check_points(target, "target");
+  return detail::fit(detail::covariance(source, target, weights), options);
+}
+
+void umeyama_batch(Points source, Points target, std::size_t count, Span<Similarity> out,
+                   UmeyamaOptions options, Span<const double> weights, const Execution& execution) {
+  const auto fits = [&](std::size_t size) { return size == count || size == count * out.size; };
+  if (!fits(source.size) || !fits(target.size) || (weights.size != 0 && !fits(weights.size))) {
+    throw std::invalid_argument(
+        "source, target and weights must each hold one set, or one per fit");
+  }
+  constexpr std::size_t kChunk = 1024;
+  detail::parallel_for((out.size + kChunk - 1) / kChunk, execution, [&](std::size_t chunk) {
+    for (std::size_t i = chunk * kChunk; i < std::min(out.size, (chunk + 1) * kChunk); ++i) {
+      const auto start = [&](std::size_t size) { return size > count ? i * count : 0; };
+      try {
+        out[i] =
+            umeyama({source[start(source.size)], count}, {target[start(target.size)], count},
+                    options, {weights.data + start(weights.size), std::min(weights.size, count)});
+      } catch (const std::invalid_argument& error) {
+        throw std::invalid_argument("set " + std::to_string(i) + ": " + error.what());
+      }
+    }
+  });
+}
+
+}  // namespace headcore
