@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,3 +63,11 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             error.filename = str(target)
         partial.unlink(missing_ok=True)
         raise
+
+
+def inside(folder: PathLike, name: str) -> Path:
+    """Return a path under `folder` for a user's name, which cannot lead out of it."""
+    parts = [part for part in re.split(r"[\\/]", name) if part not in ("", ".")]
+    return Path(
+        folder, *(re.sub(r'^\.\.$|[\x00-\x1f:*?"<>|]', "_", part) for part in parts or ["_"])
+    )

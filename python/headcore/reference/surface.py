@@ -1,4 +1,4 @@
-"""Surface distance by measuring every triangle: its plane if the point is over it, else its edges."""
+"""Surface distance by measuring every triangle: its plane if over it, else its edges."""
 
 from __future__ import annotations
 

@@ -1,0 +1,1 @@
+"""The one runner: threads or an executor, progress, failures and resuming."""

@@ -1,0 +1,1 @@
+"""The official tools' Python names and files, as thin adapters."""

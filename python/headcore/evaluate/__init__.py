@@ -1,0 +1,1 @@
+"""One public call per protocol."""

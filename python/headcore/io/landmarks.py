@@ -1,0 +1,85 @@
+"""Landmark files."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any, NoReturn
+from xml.parsers import expat
+
+import numpy as np
+
+from headcore.arrays import Floats, as_floats
+from headcore.io.files import PathLike, check_size, reading
+from headcore.io.number_rows import MAX_BYTES, read_number_rows
+from headcore.io.numpy_files import read_npy
+
+LANDMARK_SUFFIXES = (".npy", ".txt", ".csv", ".pp", ".lnd")
+
+
+def as_landmarks(values: Any, name: str = "landmarks") -> Floats:
+    """Return one set of points as (n, 2) or (n, 3), from that shape or its transpose."""
+    points = as_floats(values, name)
+    while points.ndim > 2 and len(points) == 1:
+        points = points[0]
+    if points.ndim == 2 and points.shape[1] > 3 and len(points) in (2, 3):
+        points = np.ascontiguousarray(points.T)
+    if points.ndim != 2 or points.shape[1] not in (2, 3):
+        raise ValueError(f"{name} must have shape (n, 3) or (n, 2), got {np.shape(values)}")
+    return points
+
+
+def _read_picked_points(path: PathLike) -> Floats:
+    points = []
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        if tag.lower() == "point":
+            given = {name.lower(): value for name, value in attributes.items()}
+            try:
+                points.append([float(given[axis]) for axis in "xyz"])
+            except (KeyError, ValueError):
+                line = parser.CurrentLineNumber
+                raise ValueError(f"line {line}: a point needs the numbers x, y and z") from None
+
+    def refuse_entity(*_: Any) -> NoReturn:
+        raise ValueError(f"line {parser.CurrentLineNumber}: XML entities are not allowed")
+
+    check_size(path, MAX_BYTES)
+    parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.EntityDeclHandler = start, refuse_entity
+    try:
+        parser.Parse(Path(path).read_bytes().lstrip(), True)
+    except (expat.ExpatError, LookupError) as error:
+        raise ValueError(f"it is not valid XML: {error}") from None
+    if not points:
+        raise ValueError("it has no <point> elements")
+    return np.array(points)
+
+
+def _read_text(path: PathLike) -> Floats:
+    values, names = read_number_rows(path)
+    axes = [re.sub(r"_?[(\[].*", "", name) for name in names]  # "x (mm)" is x
+    if axes.count("x") == axes.count("y") == 1:
+        return values[:, [axes.index(axis) for axis in "xyz" if axis in axes]]
+    if values.shape[1] == 4 and len(values) > 3:
+        # The first column numbers the points, and the rows may have been sorted some other way.
+        order = np.argsort(values[:, 0])
+        if values[order[0], 0] in (0, 1) and np.all(np.diff(values[order, 0]) == 1):
+            return values[order, 1:]
+    if Path(path).suffix.lower() == ".lnd" and values.shape[1] == 4:
+        return values[:, 1:]
+    return values.reshape(-1, 3) if values.size in (21, 153, 204) and 1 in values.shape else values
+
+
+def read_landmarks(path: PathLike) -> Floats:
+    """Read one set of landmarks as float64 of shape (n, 3) or (n, 2), x first.
+
+    The extension gives the format: MeshLab's ``.pp``, ``.npy``, or text (``.txt``, ``.csv``,
+    ``.lnd``) with a point a row.
+    """
+    suffix = Path(path).suffix.lower()
+    with reading(path):
+        if suffix not in LANDMARK_SUFFIXES:
+            raise ValueError(f"a landmark file must end in one of {', '.join(LANDMARK_SUFFIXES)}")
+        reader = {".npy": read_npy, ".pp": _read_picked_points}.get(suffix, _read_text)
+        return as_landmarks(reader(path), "the landmarks").copy()

@@ -1,0 +1,95 @@
+"""Small text files of numbers that have no standard: points, indices, weights."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from headcore.arrays import Floats
+from headcore.io.files import PathLike, read_text, reading
+from headcore.io.tables import column_name
+
+MAX_BYTES = 2**26
+
+_NUMBER = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:e[-+]?\d+)?", re.IGNORECASE)
+
+
+class NumberRows(NamedTuple):
+    """The numeric columns of a file."""
+
+    values: Floats
+    """Shape (rows, columns). An empty cell is NaN."""
+    names: list[str]
+    """Each column's name as `column_name` gives it; empty if there is no header."""
+
+
+def _cells(line: str) -> list[str]:
+    """Split a line. A comma is a decimal mark only where something else separates the cells."""
+    line = line.replace("\u2212", "-").strip("[]() ")
+    separator = next((mark for mark in ";\t|" if mark in line.strip()), None)
+    if separator is None and '"' in line and "," in line:
+        cells = re.split(r',(?=(?:[^"]*"[^"]*")*[^"]*$)', line[:10_000])
+    elif separator is None:
+        cells = line.split()
+        spaced = len(cells) > 1 and all("," not in c or _DECIMAL_COMMA.fullmatch(c) for c in cells)
+        cells = line.split(",") if "," in line and not spaced else cells
+    else:
+        cells = line.split(separator) if separator != "\t" else re.split(r"\s*\t\s*", line.strip())
+    cells = [cell.strip().strip("\"'").strip() for cell in cells]
+    if separator == "\t":
+        cells = [part for c in cells for part in (c.split() if _NUMBER.match(c) else [c])]
+    return [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
+
+
+def _is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def _is_data(cells: list[str]) -> bool:
+    """Whether a line is mostly numbers. A mistyped first row must not pass for a title."""
+    numbers = sum(map(_is_number, cells))
+    return numbers > 0 and 2 * numbers > sum(map(bool, cells)) - (len(cells) > 2)
+
+
+def _columns(rows: list[tuple[int, list[str]]], header: list[str]) -> NumberRows:
+    width = max(len(cells) for _, cells in rows)
+    columns, names = [], []
+    for position in range(width):
+        column = [cells[position] if position < len(cells) else None for _, cells in rows]
+        if not any(cell and _is_number(cell) for cell in column):
+            continue  # labels, or empty
+        for (line, _), cell in zip(rows, column, strict=True):
+            if cell is None:
+                raise ValueError(f"line {line}: it has fewer values than other lines")
+            if cell and not _is_number(cell):
+                raise ValueError(f"line {line}: {cell[:40]!r} is not a number")
+        columns.append([float(cell or "nan") for cell in column])
+        names.append(column_name(header[position]) if position < len(header) else "")
+    named = abs(len(header) - width) <= 1 and any(names)
+    return NumberRows(np.array(columns).T.copy(), names if named else [])
+
+
+def read_number_rows(path: PathLike) -> NumberRows:
+    """Read rows of numbers between spaces, tabs, commas, semicolons or bars.
+
+    Blank lines, comments, titles above the numbers and columns of text are skipped.
+    """
+    rows: list[tuple[int, list[str]]] = []
+    header: list[str] = []
+    text = read_text(path, MAX_BYTES)
+    with reading(path):
+        for number, line in enumerate(text.split("\n"), 1):
+            content, _, comment = line.partition("#")
+            cells = _cells(content)
+            if not any(cells):
+                header = _cells(comment) if comment and not rows and not header else header
+            elif _is_data(cells) or (rows and cells != header):
+                rows.append((number, cells))
+            else:
+                header = cells
+        if not rows:
+            raise ValueError("it holds no numbers" if text.strip() else "the file is empty")
+        return _columns(rows, header)

@@ -1,0 +1,81 @@
+"""NumPy's .npy and .npz files, without pickle and without trusting their headers."""
+
+from __future__ import annotations
+
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tokenize import TokenError
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from headcore.io.files import PathLike, reading
+
+MAX_INFLATED_BYTES = 2**32
+
+
+def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """Read a .npy header: the shape, whether it is in Fortran order, and the dtype."""
+    try:
+        first = npy.read_magic(file) == (1, 0)
+        return npy.read_array_header_1_0(file) if first else npy.read_array_header_2_0(file)
+    except (ValueError, TypeError, SyntaxError, TokenError) as error:
+        raise ValueError(f"it is not a .npy file as numpy.save writes one ({error})") from None
+
+
+def _read_array(file: IO[bytes], size: int) -> NDArray[Any]:
+    shape, fortran, dtype = read_header(file)
+    if dtype.hasobject:
+        raise ValueError("it holds pickled objects, which are never loaded; save a plain array")
+    needed = math.prod(shape) * dtype.itemsize
+    if not 0 <= needed <= size - file.tell() or not dtype.itemsize:
+        raise ValueError(f"it is truncated: its header promises shape {shape} of {dtype}")
+    return np.frombuffer(file.read(needed), dtype).reshape(shape, order="F" if fortran else "C")
+
+
+def read_npy(path: PathLike) -> NDArray[Any]:
+    """Read a .npy file as a read-only array."""
+    with reading(path), Path(path).open("rb") as file:
+        return _read_array(file, Path(path).stat().st_size)
+
+
+@contextmanager
+def open_zip(path: PathLike) -> Iterator[zipfile.ZipFile]:
+    """Open a ZIP archive whose members inflate to no more than the limit."""
+    with reading(path):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                inflated = sum(member.file_size for member in archive.infolist())
+                # Real coordinates shrink a few times at most; only filler shrinks a hundredfold.
+                if inflated > min(MAX_INFLATED_BYTES, max(2**28, 100 * Path(path).stat().st_size)):
+                    raise ValueError(
+                        f"it inflates to {inflated >> 20} MiB, past the limit of 4 GiB, or of 100 "
+                        "times its size above 256 MiB; save it as .npy"
+                    )
+                yield archive
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            NotImplementedError,
+            RuntimeError,
+        ) as error:
+            raise ValueError(f"it is not a sound ZIP archive ({error})") from None
+
+
+def read_npz(path: PathLike, names: list[str] | None = None) -> dict[str, NDArray[Any]]:
+    """Read the arrays of an .npz file as read-only arrays: all, or those of `names` that it has."""
+    arrays = {}
+    with open_zip(path) as archive:
+        for member in archive.infolist():
+            name = member.filename.removesuffix(".npy")
+            if names is None or name in names:
+                with archive.open(member) as file:
+                    arrays[name] = _read_array(file, member.file_size)
+    return arrays

@@ -1,0 +1,126 @@
+"""Places on a fixed topology: masks of vertices, and landmarks by index or barycentric weight."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from headcore.arrays import Floats, Ints, as_floats, as_indices, as_numbers
+from headcore.io.files import PathLike, read_text, reading
+from headcore.io.number_rows import MAX_BYTES, read_number_rows
+from headcore.io.numpy_files import read_header, read_npy, read_npz
+from headcore.io.pickles import read_pickled_arrays
+from headcore.mesh import Mesh
+
+_FACE_AND_WEIGHT_KEYS = [
+    ("lmk_face_idx", "lmk_b_coords"),
+    ("full_lmk_faces_idx", "full_lmk_bary_coords"),
+    ("landmark_faces", "landmark_weights"),
+    ("faces", "weights"),
+]
+
+
+def digest(*arrays: Any) -> str:
+    """Return a short name for the arrays' contents, for a signature."""
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:12]
+
+
+def _is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _read_numbers(path: PathLike) -> Any:
+    if Path(path).suffix.lower() == ".npy":
+        return read_npy(path)
+    text = read_text(path, MAX_BYTES)
+    if re.fullmatch(r"[\d\s,;]+", text):  # plain indices, in lines of any length
+        return np.array(re.findall(r"\d+", text), float)
+    return read_number_rows(path).values
+
+
+def vertex_indices(source: Any) -> Ints:
+    """Return the sorted indices of a mask: zero-based indices, or one flag per vertex.
+
+    `source` is an array, or a .npy or text file that holds one.
+    """
+    if _is_path(source):
+        with reading(source):
+            return vertex_indices(_read_numbers(source))
+    values = as_numbers(source, "a mask").squeeze()
+    if values.ndim > 1:
+        raise ValueError(f"a mask must be one list of vertex indices, got shape {values.shape}")
+    is_flags = values.dtype == bool or (values.size > 2 and np.isin(values, (0, 1)).all())
+    indices = np.flatnonzero(values) if is_flags else np.unique(as_indices(values, "a mask"))
+    if not len(indices) or indices[0] < 0:
+        raise ValueError("a mask needs at least one vertex, and indices of 0 or more")
+    return indices
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """Landmarks as places on a fixed topology."""
+
+    indices: Ints
+    """(n, 3) vertices, or (n,) faces whose corners are meant."""
+    weights: Floats
+    """(n, 3), on those three vertices."""
+
+    def on(self, mesh: Mesh) -> Floats:
+        """Return the landmarks of a mesh of this topology."""
+        by_face = self.indices.ndim == 1
+        kind, count = ("faces", len(mesh.faces)) if by_face else ("vertices", len(mesh.vertices))
+        if self.indices.max() >= count:
+            raise ValueError(
+                f"the landmarks use index {self.indices.max()}, but the mesh has {count} {kind}; "
+                "they are for another topology"
+            )
+        corners = mesh.vertices[mesh.faces[self.indices] if by_face else self.indices]
+        points: Floats = (corners * self.weights[..., None]).sum(1)
+        return points
+
+
+def _read_embedding(path: PathLike) -> Any:
+    suffix = Path(path).suffix.lower()
+    pickled = suffix == ".pkl"
+    if suffix == ".npy":
+        with Path(path).open("rb") as file:
+            pickled = read_header(file)[2].hasobject
+    if not pickled and suffix != ".npz":
+        return _read_numbers(path)
+    arrays = read_pickled_arrays(path) if pickled else read_npz(path)
+    for faces, weights in _FACE_AND_WEIGHT_KEYS:
+        if faces in arrays and weights in arrays:
+            return np.column_stack([np.ravel(arrays[faces]), np.reshape(arrays[weights], (-1, 3))])
+    choices = ", or ".join(" and ".join(pair) for pair in _FACE_AND_WEIGHT_KEYS)
+    raise ValueError(f"it must hold the arrays {choices}")
+
+
+def embedding(source: Any) -> Embedding:
+    """Return landmarks on a topology, from an array or a file.
+
+    Each landmark is a vertex index; or a face index and three weights; or three vertex indices and
+    three weights. An .npz, or a pickle such as FLAME's, holds face indices and weights by name.
+    """
+    if isinstance(source, Embedding):
+        return source
+    if _is_path(source):
+        with reading(source):
+            return embedding(_read_embedding(source))
+    rows = as_floats(source, "landmark indices").squeeze()
+    if rows.ndim == 1:
+        rows = np.column_stack([rows, rows, rows, np.broadcast_to([1, 0, 0], (len(rows), 3))])
+    if rows.ndim != 2 or rows.shape[1] not in (4, 6) or len(rows) < 3:
+        raise ValueError(
+            "give three or more landmarks, each as a vertex index, a face index and three weights, "
+            f"or three vertex indices and three weights; got shape {rows.shape}"
+        )
+    indices, weights = as_indices(rows[:, :-3].squeeze(), "landmark indices"), rows[:, -3:]
+    if indices.min() < 0 or not np.all(np.abs(weights.sum(1) - 1) < 1e-3):
+        raise ValueError("landmark indices must be 0 or more, and each row's weights must sum to 1")
+    return Embedding(indices, weights)

@@ -1,0 +1,1 @@
+"""Protocols: what the items of a benchmark are, and how one is scored."""

@@ -1,0 +1,89 @@
+"""A result as plain text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from headcore.results.items import FAILED, FLAGGED, MISSING, is_count
+
+if TYPE_CHECKING:
+    from headcore.results.result import Result
+
+_MOST_GROUPS = 12
+_MOST_NAMED = 10
+
+
+def printable(text: str) -> str:
+    """Escape what would break a line or steer a terminal."""
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    )
+
+
+def format_score(metric: str, value: float | None) -> str:
+    """Return a score as tables show it."""
+    if value is None:
+        return "-"
+    if is_count(metric):
+        return str(int(value))
+    return f"{value:.4f}" if value == 0 or 1e-2 <= abs(value) < 1e7 else f"{value:.3e}"
+
+
+def text_table(rows: Sequence[Sequence[str]]) -> str:
+    """Lay rows out with the first column to the left and the others to the right."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return "\n".join(
+        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells
+    )
+
+
+def scores_text(result: Result) -> str:
+    """Return the headline metrics, overall and by group."""
+    named, left_out = [("all", result.overall)], []
+    for label, values in result.groups.items():
+        if len(values) > _MOST_GROUPS:
+            left_out.append(printable(f"({len(values)} values of {label} are in summary.json)"))
+        else:
+            named += [(f"{label}: {value}", scores) for value, scores in sorted(values.items())]
+    rows = [
+        [name, *(format_score(m, scores.get(m)) for m in result.headline)] for name, scores in named
+    ]
+    return "\n".join([text_table([["", *result.headline], *rows]), *left_out])
+
+
+def counts_text(result: Result) -> str:
+    """Return one line on how much of the set was scored."""
+    counts = result.counts
+    others = "".join(f", {counts[s]} {s}" for s in (FLAGGED, FAILED, MISSING) if counts[s])
+    ending = "." if result.complete else ". INCOMPLETE: the scores cover only the scored items."
+    return f"{counts['scored']} of {counts['expected']} items scored{others}{ending}"
+
+
+def problems_text(result: Result) -> str:
+    """Return the run's notes, and the first items of each kind of trouble with their causes."""
+    items, lines = result.items, list(result.notes)
+    for status in (FAILED, MISSING, FLAGGED):
+        rows = [row for row, each in enumerate(items.statuses) if each == status]
+        lines += [f"{status}: {items.names[r]}: {items.problems[r]}" for r in rows[:_MOST_NAMED]]
+        if len(rows) > _MOST_NAMED:
+            lines.append(f"{status}: {len(rows) - _MOST_NAMED} more, which items.csv names")
+    return "\n".join(map(printable, lines))
+
+
+def worst_text(result: Result) -> str:
+    """Return the items with the greatest error."""
+    metric = result.headline[0]
+    rows = [
+        [f"  {result.items.names[row]}", format_score(metric, result.items.metrics[metric][row])]
+        for row in result.worst(3)
+    ]
+    return text_table([["Worst items", metric], *rows]) if len(rows) > 1 else ""
+
+
+def result_text(result: Result) -> str:
+    """Return the scores, the counts and the signature."""
+    return f"{scores_text(result)}\n\n{counts_text(result)}\n{printable(result.signature)}"
