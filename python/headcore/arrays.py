@@ -56,7 +56,7 @@ def as_indices(values: Any, name: str) -> Ints:
         raise ValueError(f"{name} must hold whole numbers")
     if array.dtype.kind == "f":
         array = np.clip(array.astype(np.float64), -(2.0**62), 2.0**62)
-    return np.require(array, np.int64, "CA")
+    return np.require(array, np.int64, ["C", "A"])
 
 
 def resolve_workers(workers: int) -> int:

@@ -12,8 +12,9 @@ from headcore.arrays import resolve_workers
 from headcore.batch import cluster, schedule
 from headcore.batch.ledger import Ledger
 from headcore.io.files import PathLike
-from headcore.protocols.base import Item, Mapper, Protocol
+from headcore.protocols.base import Item, Protocol
 from headcore.results.folder import claim
+from headcore.results.means import Mapper
 from headcore.results.result import Result
 
 

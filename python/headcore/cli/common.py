@@ -29,6 +29,12 @@ def add_scoring_options(parser: ArgumentParser, *, meshes: bool = False) -> None
         add("--scheduler", metavar="ADDRESS", help="score on this Dask cluster")
 
 
+def add_landmark_indices(parser: ArgumentParser) -> None:
+    """Add the option for predictions that share one topology."""
+    text = "the predictions' landmarks as vertex indices or barycentric weights, for all of them"
+    parser.add_argument("--landmark-indices", metavar="FILE", help=text)
+
+
 def run_options(arguments: Namespace) -> RunOptions:
     """Return the runner's options, for a command that scores meshes."""
     return {

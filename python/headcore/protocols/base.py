@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from headcore.arrays import Floats
 from headcore.results.items import FAILED, FLAGGED, MISSING, OK, Items
-from headcore.results.means import mean_scores, overall_and_groups
+from headcore.results.means import Mapper, mean_scores, overall_and_groups
 from headcore.results.result import Groups, Scores
 from headcore.results.store import Store
-
-Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 class FilePart(NamedTuple):
@@ -92,5 +90,5 @@ class Protocol(ABC):
         """Score one item. An exception fails that item alone."""
 
     def summarise(self, items: Items, store: Store, mapper: Mapper) -> tuple[Scores, Groups]:
-        """Return the scores overall and by group. `mapper` is a `map` that may use threads."""
+        """Return the scores overall and by group."""
         return overall_and_groups(items, lambda rows: mean_scores(items, rows))

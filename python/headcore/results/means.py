@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from headcore.arrays import Ints
 from headcore.results.items import Items
 from headcore.results.result import Groups, Scores
+
+Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+"""The built-in `map`, or one that uses threads."""
 
 
 def mean_scores(items: Items, rows: Ints) -> Scores:
@@ -19,12 +23,17 @@ def mean_scores(items: Items, rows: Ints) -> Scores:
     return {name: float(values.mean()) for name, values in present.items() if len(values)}
 
 
-def overall_and_groups(items: Items, scores_of: Callable[[Ints], Scores]) -> tuple[Scores, Groups]:
+def overall_and_groups(
+    items: Items, scores_of: Callable[[Ints], Scores], mapper: Mapper = map
+) -> tuple[Scores, Groups]:
     """Apply `scores_of` to all scored rows, and to those of each label's each value."""
-    scored = items.scored()
-    overall = scores_of(scored) if len(scored) else {}
+    scored, named = items.scored(), list(items.groups())
+    if not len(scored):
+        return {}, {}
+    found = mapper(scores_of, [scored, *(rows for *_, rows in named if len(rows) < len(scored))])
+    overall: Scores = next(found)
     groups: Groups = {}
-    for label, value, rows in items.groups():
-        scores = dict(overall) if len(rows) == len(scored) else scores_of(rows)
+    for label, value, rows in named:
+        scores = next(found) if len(rows) < len(scored) else dict(overall)
         groups.setdefault(label, {})[value] = scores
     return overall, groups

@@ -15,6 +15,7 @@ from headcore._version import __version__
 from headcore.arrays import Floats
 from headcore.io.files import PathLike, read_text, reading
 from headcore.io.numpy_files import read_npy
+from headcore.kernels.alignment import Similarity
 from headcore.results.items import FAILED, FLAGGED, MISSING, OK, Items
 from headcore.results.store import FolderStore, Store
 from headcore.results.text import result_text
@@ -92,6 +93,15 @@ class Result:
         if self.store is None or name not in self.items.arrays or not self.items.arrays[name][row]:
             raise ValueError(f"{self.items.names[row]} has no array called {name!r}")
         return self.store.get(self.items.arrays[name][row])
+
+    def transform(self, item: int | str) -> Similarity:
+        """Return the map from an item's prediction, as its file has it, to its scan in mm."""
+        row = self.row(item)
+        if self.transforms is None or np.isnan(self.transforms[row]).any():
+            raise ValueError(f"{self.items.names[row]} has no transform")
+        linear, shift = self.transforms[row, :3, :3], self.transforms[row, :3, 3]
+        scale = np.linalg.norm(linear[0])
+        return Similarity(scale, linear / scale, shift)
 
     def worst(self, count: int = 5) -> list[int]:
         """Return the rows with the greatest value of the first headline metric, worst first."""

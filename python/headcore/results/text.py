@@ -41,18 +41,16 @@ def text_table(rows: Sequence[Sequence[str]]) -> str:
     )
 
 
-def scores_text(result: Result) -> str:
-    """Return the headline metrics, overall and by group."""
+def scores_text(result: Result, metrics: Sequence[str]) -> str:
+    """Return some metrics, overall and by group."""
     named, left_out = [("all", result.overall)], []
     for label, values in result.groups.items():
         if len(values) > _MOST_GROUPS:
             left_out.append(printable(f"({len(values)} values of {label} are in summary.json)"))
         else:
             named += [(f"{label}: {value}", scores) for value, scores in sorted(values.items())]
-    rows = [
-        [name, *(format_score(m, scores.get(m)) for m in result.headline)] for name, scores in named
-    ]
-    return "\n".join([text_table([["", *result.headline], *rows]), *left_out])
+    rows = [[name, *(format_score(m, scores.get(m)) for m in metrics)] for name, scores in named]
+    return "\n".join([text_table([["", *metrics], *rows]), *left_out])
 
 
 def counts_text(result: Result) -> str:
@@ -86,4 +84,5 @@ def worst_text(result: Result) -> str:
 
 def result_text(result: Result) -> str:
     """Return the scores, the counts and the signature."""
-    return f"{scores_text(result)}\n\n{counts_text(result)}\n{printable(result.signature)}"
+    scores = scores_text(result, result.headline)
+    return f"{scores}\n\n{counts_text(result)}\n{printable(result.signature)}"

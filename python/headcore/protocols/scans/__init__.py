@@ -1,0 +1,1 @@
+"""The one scan pipeline: crop, align, refine, measure, summarise."""

@@ -1,0 +1,176 @@
+"""Telling a mistake in the input from a poor reconstruction.
+
+Each check raises ValueError where a score would be meaningless, and returns a list of flags where
+it may only be suspect. docs/checks.md gives the evidence for the thresholds.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from headcore.arrays import Floats, Ints
+from headcore.kernels.neighbours import KDTree
+from headcore.kernels.surface import MeshIndex
+from headcore.mesh import Mesh
+from headcore.metrics.schemes import SCHEMES, in_scheme
+from headcore.protocols.scans.settings import MILLIMETRES
+
+OFF_MESH_FLAG, OFF_MESH_FAIL = 0.05, 0.25  # of the outer-eye distance
+RESIDUAL_FLAG = 0.10  # of the outer-eye distance
+SIZE_FLAG, SIZE_FAIL = 1.33, 3.0  # times too large or too small
+OPEN_EDGE_FLAG = 0.02  # of the scan's points
+APART_FLAG = 0.3  # of the scan's radius
+SMALL_SCAN_FLAG = 10.0  # mm of radius
+
+
+def sample(points: Floats, count: int) -> Floats:
+    """Return up to `count` points, spread by the golden ratio so that no grid's period shows."""
+    if len(points) <= count:
+        return points
+    return points[(np.arange(count) * 0.6180339887498949 % 1 * len(points)).astype(np.intp)]
+
+
+def _key_points(landmarks: Floats) -> Floats:
+    """Leave out the points of a known scheme that need not touch the skin, such as the outline."""
+    return in_scheme(landmarks, 7) if len(landmarks) in SCHEMES else landmarks
+
+
+def _face_size(landmarks: Floats) -> float:
+    """Return the outer-eye distance, or for an unknown scheme the landmarks' width."""
+    points = _key_points(landmarks)
+    width = float(np.ptp(points, axis=0).max())
+    if not width:
+        raise ValueError("the landmarks are all one point")
+    return max(math.dist(points[0], points[3]), width / 2) if len(points) == 7 else width
+
+
+def _radius(points: Floats) -> float:
+    some = sample(points, 512)
+    return float(np.median(np.linalg.norm(some - np.median(some, 0), axis=1)))
+
+
+def _refuse_if_far(share: float, whose: str) -> None:
+    if share > OFF_MESH_FAIL:
+        raise ValueError(
+            f"the {whose}'s landmarks lie far off their own mesh ({share:.2f} of the outer-eye "
+            "distance); give them in the unit, frame and pose of that mesh"
+        )
+
+
+def landmarks_on_mesh(landmarks: Floats, surface: MeshIndex | KDTree) -> list[str]:
+    """Check that a prediction's landmarks belong to it."""
+    points = _key_points(landmarks)
+    gaps = surface.query(points)[0] if isinstance(surface, KDTree) else surface.distances(points)
+    share = gaps.max() / _face_size(landmarks)
+    _refuse_if_far(share, "prediction")
+    if share <= OFF_MESH_FLAG:
+        return []
+    return [f"landmarks lie off their own mesh by {share:.2f} of the outer-eye distance"]
+
+
+def landmarks_on_scan(landmarks: Floats, scan: Mesh) -> None:
+    """Check that a scan's landmarks belong to it. A sample of its vertices usually shows that."""
+    if len(landmarks) < 3:
+        return
+    points, size = _key_points(landmarks), _face_size(landmarks)
+    if KDTree(sample(scan.vertices, 2048)).query(points)[0].max() > OFF_MESH_FAIL * size:
+        gaps = (
+            MeshIndex(scan).distances(points)
+            if len(scan.faces)
+            else KDTree(scan.vertices).query(points)[0]
+        )
+        _refuse_if_far(gaps.max() / size, "scan")
+
+
+def fit_residual(fitted: Floats, target: Floats) -> list[str]:
+    """Check that the two sets of landmarks mark the same places."""
+    share = math.sqrt(np.square(fitted - target).sum() / len(target)) / _face_size(target)
+    if share <= RESIDUAL_FLAG:
+        return []
+    return [
+        f"the landmark fit leaves a residual of {share:.2f} of the outer-eye distance: landmarks "
+        "may be swapped, or indices may be for another topology"
+    ]
+
+
+def _unit_near(millimetres: float) -> str | None:
+    near = (
+        u for u, size in MILLIMETRES.items() if 1 / SIZE_FAIL <= millimetres / size <= SIZE_FAIL
+    )
+    return next(near, None)
+
+
+def declared_unit(fitting: float, declared: float) -> list[str]:
+    """Check the declared millimetres per unit against those that make the prediction fit."""
+    size = declared / fitting
+    if 1 / SIZE_FLAG <= size <= SIZE_FLAG:
+        return []
+    found = f"read in {_unit_near(declared)}, the prediction is {size:.3g} times the scan's size"
+    if 1 / SIZE_FAIL <= size <= SIZE_FAIL:
+        return [found]
+    if unit := _unit_near(fitting):
+        raise ValueError(f"{found}; the unit that fits is {unit}, so declare that as the mesh unit")
+    raise ValueError(f"{found}, and no unit (m, cm, mm) fits; rescale it, or let the fit scale it")
+
+
+def same_frame(scan: Floats, vertices: Floats, median: float, declared: float) -> list[str]:
+    """Check that a prediction which nothing aligned lies on its scan, given the median distance."""
+    radius = _radius(scan)
+    if median <= APART_FLAG * radius or not radius:
+        return []
+    fitting = declared * radius / (_radius(vertices) or radius)
+    if _unit_near(fitting):
+        declared_unit(fitting, declared)
+    return [f"the prediction lies {median:.3g} mm from the scan and nothing aligned it"]
+
+
+def scan_size(vertices: Floats) -> list[str]:
+    """Check that a scan is about as large as a head in millimetres."""
+    radius = _radius(vertices)
+    if radius >= SMALL_SCAN_FLAG:
+        return []
+    return [f"the scan is only {2 * radius:.3g} mm across: declare its unit if that is not mm"]
+
+
+def _open_edge_keys(mesh: Mesh) -> tuple[Ints, Ints]:
+    """Return each vertex's number once equal ones are welded, and the edges with only one face."""
+    place = np.unique(mesh.vertices + 0.0, axis=0, return_inverse=True)[1].ravel()
+    corners = np.sort(place[mesh.faces], 1)
+    corners = np.unique(corners[(np.diff(corners) != 0).all(1)], axis=0)  # two-sided faces are one
+    keys, uses = np.unique(
+        corners[:, [0, 0, 1]] * len(place) + corners[:, [1, 2, 2]], return_counts=True
+    )
+    return place, keys[uses == 1]
+
+
+def coverage(points: Floats, surface: MeshIndex) -> list[str]:
+    """Check that few of a sample of scan points lie beyond the prediction's open edges."""
+    found, mesh = surface.closest(points), surface.mesh
+    faces = mesh.faces[found.faces]
+    a, b, c = mesh.vertices[faces].swapaxes(0, 1)
+    normals, offsets = np.cross(b - a, c - a), points - found.points
+    # Over a closed surface the offset is close to the normal. So the topology, which is slow to
+    # find, is needed only if many offsets lie more along the face than across it.
+    across = np.square((offsets * normals).sum(1))
+    beyond = 2 * across < np.square(found.distances) * np.square(normals).sum(1)
+    beyond &= found.distances > 1.0
+    if beyond.mean() <= OPEN_EDGE_FLAG:
+        return []
+    place, open_edges = _open_edge_keys(mesh)
+    ranked = np.take_along_axis(place[faces], np.argsort(-found.barycentric, 1), 1)[beyond]
+    ends = np.sort(ranked[:, :2], 1)
+    on_corner = found.barycentric[beyond].max(1) == 1
+    on_open = np.where(
+        on_corner,
+        np.isin(ranked[:, 0], np.divmod(open_edges, len(place))),
+        np.isin(ends[:, 0] * len(place) + ends[:, 1], open_edges),
+    )
+    share = on_open.sum() / len(points)
+    if share <= OPEN_EDGE_FLAG:
+        return []
+    return [
+        f"{share:.0%} of the scan's points lie beyond an open edge: the prediction is cropped more "
+        "tightly than the scan, which raises its error"
+    ]
