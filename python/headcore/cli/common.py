@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from argparse import Action, ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
 
 from headcore.results.result import Result
 from headcore.results.text import problems_text, result_text, worst_text
 
 if TYPE_CHECKING:
     from headcore.batch.runner import RunOptions
+
+
+class _AskForReport(Action):
+    """A switch that is refused at once, not after the scoring, if no report can be made."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, *_: Any, **__: Any) -> None:
+        from headcore.report.extra import require_extra
+
+        require_extra()
+        namespace.report = True
 
 
 def add_scoring_options(parser: ArgumentParser, *, meshes: bool = False) -> None:
@@ -24,6 +34,8 @@ def add_scoring_options(parser: ArgumentParser, *, meshes: bool = False) -> None
         help="exit with 0 though items are missing or failed",
     )
     add("--quiet", action="store_true", help="show no progress, and no notes but on unscored items")
+    text = "also write report.html, in the results folder (needs the report extra)"
+    add("--report", action=_AskForReport, nargs=0, default=False, help=text)
     if meshes:
         add("--resume", action="store_true", help="keep what an earlier run finished in the folder")
         add("--scheduler", metavar="ADDRESS", help="score on this Dask cluster")
@@ -37,6 +49,8 @@ def add_landmark_indices(parser: ArgumentParser) -> None:
 
 def run_options(arguments: Namespace) -> RunOptions:
     """Return the runner's options, for a command that scores meshes."""
+    if arguments.report and getattr(arguments, "check_only", False):
+        raise ValueError("--check-only gives no scores, so it takes no --report")
     return {
         "out": arguments.out,
         "workers": arguments.workers,
@@ -57,4 +71,8 @@ def conclude(result: Result, arguments: Namespace, scores: str | None = None) ->
         notes += [worst_text(result), where]
     for note in filter(None, notes):
         print(f"\n{note}", file=sys.stderr)
+    if arguments.report:
+        from headcore.report.page import write_report
+
+        print(f"Report: {write_report(result, result.folder)[0]}", file=sys.stderr)
     return 0 if result.complete or (arguments.allow_missing and result.counts["scored"]) else 1

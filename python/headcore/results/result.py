@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,7 +19,7 @@ from headcore.io.numpy_files import read_npy
 from headcore.kernels.alignment import Similarity
 from headcore.results.items import FAILED, FLAGGED, MISSING, OK, Items
 from headcore.results.store import FolderStore, Store
-from headcore.results.text import result_text
+from headcore.results.text import result_html, result_text
 
 FORMAT = 1
 
@@ -58,10 +59,15 @@ class Result:
     store: Store | None = None
     folder: Path | None = None
     version: str = __version__
+    settings_known: bool = True
+    """False for a file of the official NoW tool. `settings` then holds only what its name tells."""
 
     @property
     def signature(self) -> str:
         """One line: the version and every setting that moves a number."""
+        if not self.settings_known:
+            hint = " (metrical, by its name)" if self.settings.get("metrical") else ""
+            return f"official NoW result file, settings unknown{hint}"
         return signature(self.protocol, self.settings | self.method_settings, self.version)
 
     @property
@@ -93,6 +99,15 @@ class Result:
         if self.store is None or name not in self.items.arrays or not self.items.arrays[name][row]:
             raise ValueError(f"{self.items.names[row]} has no array called {name!r}")
         return self.store.get(self.items.arrays[name][row])
+
+    @property
+    def sides(self) -> list[str]:
+        """The prefixes of the arrays whose distances are pooled: "" (scan), "mesh_", or neither."""
+        direction = self.settings.get("direction", "scan-to-mesh")
+        counted = {"": direction != "mesh-to-scan", "mesh_": direction != "scan-to-mesh"}
+        return [
+            side for side in counted if counted[side] and f"{side}distances" in self.items.arrays
+        ]
 
     def transform(self, item: int | str) -> Similarity:
         """Return the map from an item's prediction, as its file has it, to its scan in mm."""
@@ -135,13 +150,30 @@ class Result:
             "has_transforms": self.transforms is not None,
         }
 
+    def rows(self) -> list[dict[str, Any]]:
+        """Return a dict per item, with the columns of items.csv."""
+        columns = self.items.columns()
+        plain = (v.tolist() if isinstance(v, np.ndarray) else v for v in columns.values())
+        return [dict(zip(columns, row, strict=True)) for row in zip(*plain, strict=True)]
+
+    def to_pandas(self) -> Any:
+        """Return the items as a DataFrame of their own. Only this call needs pandas."""
+        return import_module("pandas").DataFrame(self.items.columns(), copy=True)
+
     def __repr__(self) -> str:
         return result_text(self)
 
+    def _repr_html_(self) -> str:
+        return result_html(self)
+
 
 def load_result(folder: PathLike) -> Result:
-    """Open a results folder."""
+    """Open a results folder, or a ``.npy`` result file of the official NoW tool."""
     root = Path(folder).absolute()
+    if root.suffix.lower() == ".npy" and not root.is_dir():
+        from headcore.results.official import read_official  # which imports this module
+
+        return read_official(folder)
     path = root / "summary.json"
     if not path.is_file():
         raise ValueError(f"{folder} is not the results of a finished run: it has no summary.json")

@@ -1,8 +1,9 @@
-"""A result as plain text."""
+"""A result as plain text, and as HTML for a notebook."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from html import escape
 from typing import TYPE_CHECKING
 
 from headcore.results.items import FAILED, FLAGGED, MISSING, is_count
@@ -41,16 +42,33 @@ def text_table(rows: Sequence[Sequence[str]]) -> str:
     )
 
 
-def scores_text(result: Result, metrics: Sequence[str]) -> str:
-    """Return some metrics, overall and by group."""
+def notebook_html(rows: Sequence[Sequence[str]], lines: Sequence[str]) -> str:
+    """Return a table with a heading row, and lines below it. All of it stays text."""
+    body = "".join(
+        "<tr>" + "".join(f"<{tag}>{escape(printable(cell))}</{tag}>" for cell in row) + "</tr>"
+        for tag, row in zip(["th"] + ["td"] * len(rows), rows, strict=False)
+    )
+    below = "".join(f"<p>{escape(printable(line))}</p>" for line in lines)
+    # The classes keep a notebook from typesetting what lies between two dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><table>{body}</table>{below}</div>'
+
+
+def _score_rows(result: Result, metrics: Sequence[str]) -> tuple[list[list[str]], list[str]]:
     named, left_out = [("all", result.overall)], []
     for label, values in result.groups.items():
         if len(values) > _MOST_GROUPS:
-            left_out.append(printable(f"({len(values)} values of {label} are in summary.json)"))
+            place = "summary.json" if result.folder else "the result's groups"
+            left_out.append(printable(f"({len(values)} values of {label} are in {place})"))
         else:
             named += [(f"{label}: {value}", scores) for value, scores in sorted(values.items())]
     rows = [[name, *(format_score(m, scores.get(m)) for m in metrics)] for name, scores in named]
-    return "\n".join([text_table([["", *metrics], *rows]), *left_out])
+    return [["", *metrics], *rows], left_out
+
+
+def scores_text(result: Result, metrics: Sequence[str]) -> str:
+    """Return some metrics, overall and by group."""
+    rows, left_out = _score_rows(result, metrics)
+    return "\n".join([text_table(rows), *left_out])
 
 
 def counts_text(result: Result) -> str:
@@ -86,3 +104,10 @@ def result_text(result: Result) -> str:
     """Return the scores, the counts and the signature."""
     scores = scores_text(result, result.headline)
     return f"{scores}\n\n{counts_text(result)}\n{printable(result.signature)}"
+
+
+def result_html(result: Result) -> str:
+    """Return the scores, the counts, the problems and the signature, for a notebook."""
+    rows, left_out = _score_rows(result, result.headline)
+    problems = problems_text(result).splitlines()
+    return notebook_html(rows, [*left_out, counts_text(result), *problems, result.signature])

@@ -1,0 +1,1 @@
+"""Reports: one HTML page, and figures, tables and coloured meshes for papers."""
