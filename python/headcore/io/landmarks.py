@@ -10,11 +10,12 @@ from xml.parsers import expat
 import numpy as np
 
 from headcore.arrays import Floats, as_floats
-from headcore.io.files import PathLike, check_size, reading
-from headcore.io.number_rows import MAX_BYTES, read_number_rows
+from headcore.io.files import PathLike, check_size, read_text, reading
+from headcore.io.ljson import read_ljson
+from headcore.io.number_rows import MAX_BYTES, parse_rows, read_number_rows
 from headcore.io.numpy_files import read_npy
 
-LANDMARK_SUFFIXES = (".npy", ".txt", ".csv", ".pp", ".lnd")
+LANDMARK_SUFFIXES = (".npy", ".txt", ".csv", ".pp", ".lnd", ".pts", ".ljson")
 
 
 def as_landmarks(values: Any, name: str = "landmarks") -> Floats:
@@ -36,7 +37,7 @@ def _read_picked_points(path: PathLike) -> Floats:
         if tag.lower() == "point":
             given = {name.lower(): value for name, value in attributes.items()}
             try:
-                points.append([float(given[axis]) for axis in "xyz"])
+                points.append([float(given[axis].replace(",", ".")) for axis in "xyz"])
             except (KeyError, ValueError):
                 line = parser.CurrentLineNumber
                 raise ValueError(f"line {line}: a point needs the numbers x, y and z") from None
@@ -71,15 +72,44 @@ def _read_text(path: PathLike) -> Floats:
     return values.reshape(-1, 3) if values.size in (21, 153, 204) and 1 in values.shape else values
 
 
-def read_landmarks(path: PathLike) -> Floats:
-    """Read one set of landmarks as float64 of shape (n, 3) or (n, 2), x first.
+def _read_pts(path: PathLike) -> Floats:
+    text = read_text(path, MAX_BYTES)
+    head, opened, rest = text.partition("{")
+    if not opened:
+        return _read_text(path)
+    body, closed, _ = rest.partition("}")
+    if not closed:
+        raise ValueError("it has no closing brace; is it cut short?")
+    points = parse_rows("\n" * head.count("\n") + body).numbers.values
+    promised = re.search(r"n_points\s*:\s*(\d{1,9})", head, re.IGNORECASE)
+    if promised and int(promised[1]) != len(points):
+        raise ValueError(f"n_points is {promised[1]}, but {len(points)} points follow")
+    return points
 
-    The extension gives the format: MeshLab's ``.pp``, ``.npy``, or text (``.txt``, ``.csv``,
-    ``.lnd``) with a point a row.
-    """
+
+def pixel_origin(path: PathLike) -> int | None:
+    """Return the number that a file's format gives the first pixel, or None if it does not say."""
+    return {".pts": 1, ".ljson": 0}.get(Path(path).suffix.lower())
+
+
+def read_points(path: PathLike, group: str | None = None) -> Floats:
+    """Read one set of landmarks as `read_landmarks` does, but counting pixels as the file does."""
     suffix = Path(path).suffix.lower()
     with reading(path):
         if suffix not in LANDMARK_SUFFIXES:
             raise ValueError(f"a landmark file must end in one of {', '.join(LANDMARK_SUFFIXES)}")
-        reader = {".npy": read_npy, ".pp": _read_picked_points}.get(suffix, _read_text)
-        return as_landmarks(reader(path), "the landmarks").copy()
+        reader = {".npy": read_npy, ".pp": _read_picked_points, ".pts": _read_pts}.get(suffix)
+        points = read_ljson(path, group) if suffix == ".ljson" else (reader or _read_text)(path)
+        return as_landmarks(points, "the landmarks").copy()
+
+
+def read_landmarks(path: PathLike, *, group: str | None = None) -> Floats:
+    """Read one set of landmarks as float64 of shape (n, 3) or (n, 2), x first.
+
+    The extension gives the format: iBUG's ``.pts``, Menpo's ``.ljson``, MeshLab's ``.pp``,
+    ``.npy``, or text (``.txt``, ``.csv``, ``.lnd``) with a point a row. A missing point is NaN.
+    The pixels of a 2D ``.pts`` count from 1, and are returned counting from 0. A labelled
+    ``.ljson`` is put in iBUG order, and `group` chooses among its groups.
+    """
+    points = read_points(path, group)
+    return points - (pixel_origin(path) or 0) if points.shape[1] == 2 else points

@@ -26,6 +26,14 @@ class NumberRows(NamedTuple):
     """Each column's name as `column_name` gives it; empty if there is no header."""
 
 
+class Rows(NamedTuple):
+    """All that a file of numbers holds."""
+
+    numbers: NumberRows
+    texts: list[list[str]]
+    """The columns that hold no number, such as names."""
+
+
 def _cells(line: str) -> list[str]:
     """Split a line. A comma is a decimal mark only where something else separates the cells."""
     line = line.replace("\u2212", "-").strip("[]() ")
@@ -54,13 +62,14 @@ def _is_data(cells: list[str]) -> bool:
     return numbers > 0 and 2 * numbers > sum(map(bool, cells)) - (len(cells) > 2)
 
 
-def _columns(rows: list[tuple[int, list[str]]], header: list[str]) -> NumberRows:
+def _columns(rows: list[tuple[int, list[str]]], header: list[str]) -> Rows:
     width = max(len(cells) for _, cells in rows)
-    columns, names = [], []
+    columns, names, texts = [], [], []
     for position in range(width):
         column = [cells[position] if position < len(cells) else None for _, cells in rows]
         if not any(cell and _is_number(cell) for cell in column):
-            continue  # labels, or empty
+            texts += [[cell or "" for cell in column]] if any(column) else []
+            continue
         for (line, _), cell in zip(rows, column, strict=True):
             if cell is None:
                 raise ValueError(f"line {line}: it has fewer values than other lines")
@@ -69,7 +78,25 @@ def _columns(rows: list[tuple[int, list[str]]], header: list[str]) -> NumberRows
         columns.append([float(cell or "nan") for cell in column])
         names.append(column_name(header[position]) if position < len(header) else "")
     named = abs(len(header) - width) <= 1 and any(names)
-    return NumberRows(np.array(columns).T.copy(), names if named else [])
+    return Rows(NumberRows(np.array(columns).T.copy(), names if named else []), texts)
+
+
+def parse_rows(text: str) -> Rows:
+    """Split the text of a file as `read_number_rows` does, keeping its columns of text."""
+    rows: list[tuple[int, list[str]]] = []
+    header: list[str] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        content, _, comment = line.partition("#")
+        cells = _cells(content)
+        if not any(cells):
+            header = _cells(comment) if comment and not rows and not header else header
+        elif _is_data(cells) or (rows and cells != header):
+            rows.append((number, cells))
+        else:
+            header = cells
+    if not rows:
+        raise ValueError("it holds no numbers" if text.strip() else "the file is empty")
+    return _columns(rows, header)
 
 
 def read_number_rows(path: PathLike) -> NumberRows:
@@ -77,19 +104,5 @@ def read_number_rows(path: PathLike) -> NumberRows:
 
     Blank lines, comments, titles above the numbers and columns of text are skipped.
     """
-    rows: list[tuple[int, list[str]]] = []
-    header: list[str] = []
-    text = read_text(path, MAX_BYTES)
     with reading(path):
-        for number, line in enumerate(text.split("\n"), 1):
-            content, _, comment = line.partition("#")
-            cells = _cells(content)
-            if not any(cells):
-                header = _cells(comment) if comment and not rows and not header else header
-            elif _is_data(cells) or (rows and cells != header):
-                rows.append((number, cells))
-            else:
-                header = cells
-        if not rows:
-            raise ValueError("it holds no numbers" if text.strip() else "the file is empty")
-        return _columns(rows, header)
+        return parse_rows(read_text(path, MAX_BYTES)).numbers

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
@@ -20,23 +20,38 @@ from headcore.io.files import PathLike, reading
 MAX_INFLATED_BYTES = 2**32
 
 
-def read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+class Header(NamedTuple):
+    """What a .npy file says of its array."""
+
+    shape: tuple[int, ...]
+    fortran: bool
+    dtype: np.dtype[Any]
+
+
+def read_header(file: IO[bytes]) -> Header:
     """Read a .npy header: the shape, whether it is in Fortran order, and the dtype."""
     try:
         first = npy.read_magic(file) == (1, 0)
-        return npy.read_array_header_1_0(file) if first else npy.read_array_header_2_0(file)
+        return Header(*(npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(file))
     except (ValueError, TypeError, SyntaxError, TokenError) as error:
         raise ValueError(f"it is not a .npy file as numpy.save writes one ({error})") from None
 
 
-def _read_array(file: IO[bytes], size: int) -> NDArray[Any]:
-    shape, fortran, dtype = read_header(file)
+def checked_header(file: IO[bytes], size: int) -> Header:
+    """Read the header of a .npy file of `size` bytes, and make sure that its array can be read."""
+    shape, _, dtype = header = read_header(file)
     if dtype.hasobject:
         raise ValueError("it holds pickled objects, which are never loaded; save a plain array")
-    needed = math.prod(shape) * dtype.itemsize
-    if not 0 <= needed <= size - file.tell() or not dtype.itemsize:
+    fits = math.prod(shape) * dtype.itemsize <= size - file.tell()
+    if not fits or min(shape, default=0) < 0 or not dtype.itemsize:
         raise ValueError(f"it is truncated: its header promises shape {shape} of {dtype}")
-    return np.frombuffer(file.read(needed), dtype).reshape(shape, order="F" if fortran else "C")
+    return header
+
+
+def _read_array(file: IO[bytes], size: int) -> NDArray[Any]:
+    shape, fortran, dtype = checked_header(file, size)
+    content = file.read(math.prod(shape) * dtype.itemsize)
+    return np.frombuffer(content, dtype).reshape(shape, order="F" if fortran else "C")
 
 
 def read_npy(path: PathLike) -> NDArray[Any]:
@@ -79,3 +94,14 @@ def read_npz(path: PathLike, names: list[str] | None = None) -> dict[str, NDArra
                 with archive.open(member) as file:
                     arrays[name] = _read_array(file, member.file_size)
     return arrays
+
+
+def npz_headers(path: PathLike) -> dict[str, Header]:
+    """Return the header of each array in an .npz file, without reading the arrays."""
+    headers = {}
+    with open_zip(path) as archive:
+        for member in archive.namelist():
+            if member.endswith(".npy"):
+                with archive.open(member) as file:
+                    headers[member.removesuffix(".npy")] = read_header(file)
+    return headers

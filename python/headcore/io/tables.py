@@ -9,10 +9,14 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from headcore.io.files import PathLike, read_text, reading
+from headcore.io.files import FileError, PathLike, read_text, reading
 
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_LINES = 100
+
+
+class NoHeaderError(FileError):
+    """A file in which no row is the wanted header."""
 
 
 class Table(NamedTuple):
@@ -41,37 +45,56 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _find_header(text: str, is_header: Callable[[list[str]], bool]) -> tuple[int, str] | None:
-    """Return the first line that is a header under some separator, and that separator."""
-    top = islice(io.StringIO(text), _MAX_TITLE_LINES)
-    for number, line in enumerate(top):
-        for separator in _SEPARATORS:
-            for _, cells in _rows(line[:100_000], separator):
-                if is_header([column_name(cell) for cell in cells]):
-                    return number, separator
+    """Return the line that is a header under some separator, and that separator.
+
+    A title may mention the columns too, so spaces are tried last, and of several such lines in a
+    row the last is taken.
+    """
+    top = [line[:100_000] for line in islice(io.StringIO(text), _MAX_TITLE_LINES)]
+    for separators in (_SEPARATORS, " "):
+        found = None
+        for number, line in enumerate(top):
+            fitting = [
+                separator
+                for separator in separators
+                for _, cells in _rows(line, separator)
+                if is_header([column_name(cell) for cell in cells])
+            ]
+            if fitting:
+                found = number, fitting[0]
+            elif found and line.strip(_SEPARATORS + " \n"):
+                break
+        if found:
+            return found
     return None
 
 
-def read_table(path: PathLike, is_header: Callable[[list[str]], bool], wanted: str) -> Table:
+def read_table(
+    path: PathLike, is_header: Callable[[list[str]], bool], wanted: str, *, index: str = ""
+) -> Table:
     """Read the table under the first row whose column names satisfy `is_header`.
 
-    Cells may be separated by commas, semicolons, tabs or bars. Titles above the header, blank rows,
-    comment lines and repeats of the header are skipped. `wanted` describes the header, for the
-    message if there is none.
+    Cells may be separated by commas, semicolons, tabs, bars or spaces. Titles above the header,
+    blank rows, comment lines and repeats of the header are skipped. `wanted` describes the header,
+    for the message if there is none. `index` names the first column if the file does not.
     """
     text = read_text(path)
     with reading(path):
         found = _find_header(text, is_header)
         if found is None:
-            raise ValueError(f"no header row was found; it must name {wanted}")
-        rows = _rows("\n" * found[0] + text.split("\n", found[0])[-1], found[1])
+            raise NoHeaderError(f"{path}: no header row was found; it must name {wanted}")
+        body = text.split("\n", found[0])[-1]
+        body = body.lstrip("# ") if found[1] == " " else body  # as numpy.savetxt writes a header
+        rows = _rows("\n" * found[0] + body, found[1])
         header = [column_name(cell) for cell in next(rows)[1]]
         while not header[-1]:
             header.pop()
-        table = Table({name: [] for name in header if name}, [])
-        if len(table.columns) < len(header) - header.count(""):
+        names = [header[0] or index, *header[1:]]
+        table = Table({name: [] for name in names if name}, [])
+        if len(table.columns) < len(names) - names.count(""):
             raise ValueError(f"line {found[0] + 1}: two columns have the same name")
         for line, cells in rows:
-            if cells[0].startswith("#") and not any(cells[1:]):
+            if cells[0].startswith("#") and (found[1] == " " or not any(cells[1:])):
                 continue
             if (
                 column_name(cells[0]) == header[0]
@@ -87,7 +110,7 @@ def read_table(path: PathLike, is_header: Callable[[list[str]], bool], wanted: s
                 raise ValueError(
                     f"line {line}: a cell runs over several rows; is a quote left open?"
                 )
-            for name, cell in zip(header, cells + [""] * len(header), strict=False):
+            for name, cell in zip(names, cells + [""] * len(header), strict=False):
                 if name:
                     table.columns[name].append(cell)
             table.lines.append(line)

@@ -1,0 +1,141 @@
+"""Signs that landmarks are not in the order, unit or pixel origin in which they were read."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcore.arrays import Floats
+from headcore.metrics.chunks import in_chunks
+from headcore.metrics.landmarks import face_sizes, items_per_chunk, mean_error, regions_of
+from headcore.metrics.schemes import in_scheme
+from headcore.protocols.pairing import Pairing
+from headcore.synthetic import Head
+
+MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
+
+# The share of a set's spread that no view of a generic face explains. Real faces in any pose stay
+# under 0.25, faces with whole parts out of order pass 0.4, and points with no structure near 1.
+_NOT_IBUG, _NO_FACE = 0.33, 0.85
+_SUSPECT = 0.05  # mean error over the face's diagonal
+
+
+@cache
+def _generic(count: int) -> Floats:
+    face = in_scheme(Head().landmarks(), count)
+    centred: Floats = face - face.mean(0)
+    return centred
+
+
+@cache
+def _mirrored_rows(count: int) -> NDArray[Any]:
+    face = _generic(count)[:, :2]
+    rows: NDArray[Any] = ((face[:, None] * (-1, 1) - face) ** 2).sum(2).argmin(1)
+    return rows
+
+
+def _median(values: Floats) -> float:
+    """Return the upper median of the finite values, or NaN."""
+    finite = np.sort(values[np.isfinite(values)])
+    return float(finite[len(finite) // 2]) if len(finite) else np.nan
+
+
+def unlikeness(sets: NDArray[Any]) -> Floats:
+    """Return how far each set of 68 or 51 points is from a face in iBUG order, from 0 to 1."""
+    basis, shares = np.linalg.qr(_generic(sets.shape[1]))[0], np.empty(len(sets))
+
+    def work(rows: slice) -> None:
+        points = sets[rows].swapaxes(1, 2).astype(np.float64, order="C")
+        points -= points.mean(2, keepdims=True)
+        fitted = points @ basis
+        explained, spread = (np.einsum("nak,nak->n", each, each) for each in (fitted, points))
+        shares[rows] = np.sqrt(np.abs(1 - explained / spread))
+
+    in_chunks(work, len(sets), items_per_chunk(sets))
+    return shares
+
+
+def check_true_order(pairing: Pairing, true: NDArray[Any]) -> bool:
+    """Fail true faces that are not in iBUG order. Return whether the set is of faces at all."""
+    if not regions_of(true.shape[1]):
+        return False
+    shares = unlikeness(true)
+    if _median(shares) > _NO_FACE:
+        pairing.notes.append("The true points do not look like faces in iBUG order.")
+        return False
+    pairing.fail(
+        shares > _NOT_IBUG,
+        "the true points are not in iBUG order; reorder them, or say what they are with --scheme",
+    )
+    return True
+
+
+def check_predicted_order(
+    pairing: Pairing, true: NDArray[Any], guess: NDArray[Any], errors: Floats, faces: bool
+) -> None:
+    """Find predictions that are far off, but would fit with axes or points in another order."""
+    far = pairing.live & (errors > _SUSPECT * face_sizes(true, "diagonal"))
+    rows = np.flatnonzero(far)
+    swapped, mirrored, shuffled = np.zeros((3, len(true)), bool)
+
+    def work(part: slice) -> None:
+        own = rows[part]
+        first, second, error = true[own], guess[own], errors[own]
+        if true.shape[2] == 2:
+            swapped[own] = mean_error(first, second[..., ::-1]) < error / 4
+        if faces:
+            mirrored[own] = mean_error(first, second[:, _mirrored_rows(true.shape[1])]) < error / 3
+            # Sorting each axis forgets the order. Noise, unlike disorder, changes the outline.
+            as_cloud = mean_error(np.sort(first, 1), np.sort(second, 1))
+            shuffled[own] = (as_cloud < error / 6) & (unlikeness(second) > _NOT_IBUG)
+
+    in_chunks(work, len(rows), items_per_chunk(true))
+    pairing.fail(swapped, "x and y are swapped on one side; declare it with --prediction-axes yx")
+    pairing.flag(mirrored, "mirrored: it would fit far better with left and right swapped")
+    pairing.fail(shuffled & ~mirrored, "the predicted points are not in iBUG order; reorder them")
+
+
+def check_scale(pairing: Pairing, true: NDArray[Any], guess: NDArray[Any], in_pixels: bool) -> None:
+    """Fail the set if its predictions are typically several times too large or too small."""
+    rows = pairing.sample()
+    sizes = [_median(face_sizes(each[rows], "diagonal")) for each in (true, guess)]
+    if not (sizes[0] > 0 and sizes[1] > 0) or 1 / 5 < (ratio := sizes[1] / sizes[0]) < 5:
+        return
+    if not in_pixels:
+        pairing.fail(
+            True,
+            f"the predictions are {ratio:.3g} times the size of the truth; declare each side's "
+            "unit with --truth-unit and --prediction-unit",
+        )
+    elif min(sizes) < 3:
+        pairing.fail(True, "one side's coordinates are fractions of the image; convert to pixels")
+
+
+def check_millimetres(pairing: Pairing, true: NDArray[Any], faces: bool) -> None:
+    """Fail the set if its truth, whose unit is not declared, is too small to be in millimetres."""
+    size = _median(face_sizes(true[pairing.sample()], "diagonal"))
+    if 0 < size < (40 if faces else 1):
+        unit = "m" if size < 1 else "cm"
+        pairing.fail(True, f"the true points span only {size:.3g} mm; declare --unit {unit}, or mm")
+
+
+def origin_that_fits(true: NDArray[Any], guess: NDArray[Any], candidates: list[int]) -> int | None:
+    """Return the one of the shifts that the predictions clearly have in both x and y, or None."""
+    with np.errstate(invalid="ignore"):
+        gaps = np.subtract(guess, true, dtype=np.float64)
+    present = np.isfinite(gaps).all(2)
+    if len(gaps) < 8:
+        offsets = gaps[present]
+    else:  # the points of one item err together
+        counts = present.sum(1)
+        offsets = (
+            np.where(present[..., None], gaps, 0).sum(1)[counts > 0] / counts[counts > 0, None]
+        )
+    if len(offsets) < 2:
+        return None
+    centre = np.median(offsets, 0)
+    doubt = 2 * np.median(np.abs(offsets - centre), 0) / np.sqrt(len(offsets))
+    return next((s for s in candidates if np.all(np.abs(centre - s) + 2 * doubt < 0.4)), None)
