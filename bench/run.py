@@ -14,9 +14,8 @@ from pathlib import Path
 for variable in ("OMP", "OPENBLAS", "MKL", "IGL", "TBB"):
     os.environ[f"{variable}_NUM_THREADS"] = "1"
 
-from harness import best_times  # noqa: E402
-
 import headcore as hc  # noqa: E402
+from harness import best_times  # noqa: E402
 
 SUITES = ("kernels", "files", "protocols", "metrics", "survey")
 PACKAGES = "numpy scipy fcpw libigl open3d point-cloud-utils pykdtree napf trimesh pyminiply"
@@ -37,7 +36,8 @@ def machine():
     versions = ", ".join(
         f"{name} {installed[name]}" for name in PACKAGES.split() if name in installed
     )
-    return f"headcore {hc.__version__} ({hc.simd_target()}), {cpu}, Python {platform.python_version()}, {versions}"
+    ours = f"headcore {hc.__version__} ({hc.simd_target()})"
+    return f"{ours}, {cpu}, Python {platform.python_version()}, {versions}"
 
 
 def duration(seconds):

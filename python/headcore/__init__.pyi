@@ -9,7 +9,10 @@ from headcore.evaluate.now import evaluate_now as evaluate_now
 from headcore.evaluate.pose import evaluate_pose as evaluate_pose
 from headcore.evaluate.scans import evaluate_scans as evaluate_scans
 from headcore.evaluate.sequences import evaluate_sequences as evaluate_sequences
+from headcore.evaluate.submissions import check_dad as check_dad
+from headcore.evaluate.submissions import check_now as check_now
 from headcore.io.files import FileError as FileError
+from headcore.io.flame import Flame as Flame
 from headcore.io.landmarks import read_landmarks as read_landmarks
 from headcore.io.meshes import read_mesh as read_mesh
 from headcore.io.meshes import write_mesh as write_mesh
@@ -24,6 +27,7 @@ from headcore.kernels.surface import surface_distance as surface_distance
 from headcore.landmarking.lift import lift_landmarks as lift_landmarks
 from headcore.landmarking.model import LandmarkModel as LandmarkModel
 from headcore.mesh import Mesh as Mesh
+from headcore.metrics.point_sets import chamfer as chamfer
 from headcore.protocols.now import NowScan as NowScan
 from headcore.protocols.scans.pipeline import PreparedScan as PreparedScan
 from headcore.protocols.scans.settings import ScanSettings as ScanSettings

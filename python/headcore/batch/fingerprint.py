@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from headcore.protocols.base import FilePart
+from headcore.protocols.base import FilePart, Literally
 
 
 def path_of(source: Any) -> str:
@@ -25,8 +25,8 @@ class Fingerprints:
         self._run = os.urandom(8)
 
     def _describe(self, source: Any) -> Any:
-        if source is None:
-            return None
+        if source is None or isinstance(source, Literally):
+            return source
         if not path_of(source):
             return self._run, id(source)
         try:

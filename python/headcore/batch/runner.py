@@ -96,6 +96,7 @@ def run(
             for row, outcome in finished:
                 ledger.record(row, outcome, journal)
 
+        protocol.review(ledger.table)
         mapper: Mapper = pool.map if pool else map
         overall, by_group = protocol.summarise(ledger.table, ledger.store, mapper)
         result = Result(

@@ -11,7 +11,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from headcore import __version__, simd_target
+from headcore._core import simd_target
+from headcore._version import __version__
 
 COMMANDS = {
     "demo": "score generated heads, with nothing to download",

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import Any
 
+from headcore.cli.check_only import add_check_only, conclude_check
 from headcore.cli.common import add_landmark_indices, add_scoring_options, conclude, run_options
 from headcore.compat.now import official_folder, write_alignment_meshes, write_official_files
 from headcore.evaluate.now import evaluate_now
@@ -75,30 +77,38 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--nproc", type=int, metavar="N", help="the official name of --workers")
     add_landmark_indices(parser)
+    add_check_only(parser)
     add_scoring_options(parser, meshes=True)
+
+
+def _shared(arguments: Namespace) -> dict[str, Any]:
+    """Return the arguments that scoring and checking both take."""
+    options = run_options(arguments)
+    if arguments.nproc is not None:
+        options["workers"] = max(arguments.nproc, 1)
+    return {
+        "dataset": arguments.dataset_folder,
+        "predictions": arguments.predicted_mesh_folder,
+        "metrical": arguments.metrical_evaluation,
+        "unit": arguments.predicted_mesh_unit,
+        "challenge": arguments.challenge,
+        "image_set": arguments.image_set,
+        "imgs_list": arguments.imgs_list,
+        "landmark_indices": arguments.landmark_indices,
+        **options,
+    }
 
 
 def score(arguments: Namespace) -> Result:
     """Score, and write the results folder and the official files."""
     identifier = arguments.method_identifier + "_metrical" * arguments.metrical_evaluation
     official = official_folder(arguments.predicted_mesh_folder, arguments.error_out_path)
-    options = run_options(arguments)
     run_name = "_".join(filter(None, [identifier, arguments.challenge])) or "run"
-    options["out"] = arguments.out or inside(official, run_name)
-    if arguments.nproc is not None:
-        options["workers"] = max(arguments.nproc, 1)
+    arguments.out = arguments.out or inside(official, run_name)
     result = evaluate_now(
-        arguments.dataset_folder,
-        arguments.predicted_mesh_folder,
-        metrical=arguments.metrical_evaluation,
-        unit=arguments.predicted_mesh_unit,
-        challenge=arguments.challenge,
-        image_set=arguments.image_set,
-        imgs_list=arguments.imgs_list,
         gt_mesh_folder=arguments.gt_mesh_folder,
         gt_lmk_folder=arguments.gt_lmk_folder,
-        landmark_indices=arguments.landmark_indices,
-        **options,
+        **_shared(arguments),
     )
     path = write_official_files(result, official, identifier, arguments.challenge)
     if arguments.check_alignment:
@@ -109,4 +119,8 @@ def score(arguments: Namespace) -> Result:
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.check_only:
+        from headcore.evaluate.submissions import check_now
+
+        return conclude_check(check_now(**_shared(arguments)), arguments)
     return conclude(score(arguments), arguments)

@@ -24,6 +24,12 @@ class FilePart(NamedTuple):
     end: int
 
 
+class Literally(NamedTuple):
+    """An input that is a small plain value, which a resumed run compares by its repr."""
+
+    value: Any
+
+
 @dataclass(slots=True)
 class Outcome:
     """What came of one item."""
@@ -59,7 +65,7 @@ class Item:
 
     name: str
     inputs: dict[str, Any] = field(default_factory=dict)
-    """Each an absolute path as a str, a FilePart, None, or data in memory."""
+    """Each an absolute path as a str, a FilePart, a Literally, None, or data in memory."""
     labels: dict[str, str] = field(default_factory=dict)
     verdict: Outcome | None = None
     """Set if the item is already known to be missing or at fault."""
@@ -88,6 +94,9 @@ class Protocol(ABC):
     @abstractmethod
     def score(self, item: Item, prepared: Any) -> Outcome:
         """Score one item. An exception fails that item alone."""
+
+    def review(self, items: Items) -> None:  # noqa: B027
+        """Make the changes that need all items' outcomes, before they are summarised."""
 
     def summarise(self, items: Items, store: Store, mapper: Mapper) -> tuple[Scores, Groups]:
         """Return the scores overall and by group."""

@@ -85,7 +85,7 @@ class Image(NamedTuple):
 
 
 def read_image_list(path: PathLike) -> list[Image]:
-    """Read an image list. Blank lines, comments and a title above the paths are skipped."""
+    """Read an image list. Blank lines, comments, repeats and a title above the paths are skipped."""
     lines = (line.strip() for line in read_text(path, 2**28).split("\n"))
     images = [Image.parse(line) for line in lines if line.strip(",;\t ") and line[0] != "#"]
     is_path = (
@@ -94,7 +94,7 @@ def read_image_list(path: PathLike) -> list[Image]:
     first = next((row for row, yes in enumerate(is_path) if yes), None)
     if first is None:
         raise ValueError(f"{path}: no line has the form SUBJECT/CHALLENGE/IMAGE.jpg")
-    return images[first:]
+    return list(dict.fromkeys(images[first:]))
 
 
 def of_challenge(images: list[Image], challenge: str | None) -> list[Image]:

@@ -7,12 +7,13 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from headcore.arrays import Floats, Ints
-from headcore.io.files import PathLike, read_text, reading
+from headcore.io.files import PathLike, reading
 
 OK, FLAGGED, FAILED, MISSING = "ok", "flagged", "failed", "missing"
 
@@ -97,10 +98,9 @@ class Items:
     @classmethod
     def read_csv(cls, path: PathLike, layout: Mapping[str, Sequence[str]]) -> Items:
         """Read items.csv, given the layout that it was written with."""
-        text = read_text(path)
-        with reading(path):
+        with reading(path), Path(path).open(encoding="utf-8-sig", newline="") as file:
             try:
-                rows = [row for row in csv.reader(io.StringIO(text)) if row]
+                rows = [row for row in csv.reader(file) if row]
             except csv.Error as error:
                 raise ValueError(str(error)) from None
             width = 3 + sum(map(len, layout.values()))

@@ -35,18 +35,18 @@ def is_mirror(transform: Similarity) -> bool:
 
 
 def fit_landmarks(
-    predicted: Floats, true: Floats, settings: ScanSettings
+    predicted: Floats, true: Floats, reflection: bool
 ) -> tuple[Similarity, list[str]]:
     """Return the similarity that takes corresponding landmarks to the scan's, and its flags."""
     try:
         free = umeyama(predicted, true, reflection=True)
         mirrored = is_mirror(free)
-        fit = umeyama(predicted, true) if mirrored and not settings.reflection else free
+        fit = umeyama(predicted, true) if mirrored and not reflection else free
     except ValueError as error:
         raise ValueError(f"the landmarks cannot be fitted: {error}") from None
     flags = checks.fit_residual(free.apply(predicted), true)
     if mirrored:
-        treatment = "it was mirrored back" if settings.reflection else "it was scored as it is"
+        treatment = "it was mirrored back" if reflection else "it was scored as it is"
         flags.append(
             "mirrored: the mesh is a mirror image, or its left and right landmarks are swapped; "
             + treatment

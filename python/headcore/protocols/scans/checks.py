@@ -37,7 +37,7 @@ def _key_points(landmarks: Floats) -> Floats:
     return in_scheme(landmarks, 7) if len(landmarks) in SCHEMES else landmarks
 
 
-def _face_size(landmarks: Floats) -> float:
+def face_size(landmarks: Floats) -> float:
     """Return the outer-eye distance, or for an unknown scheme the landmarks' width."""
     points = _key_points(landmarks)
     width = float(np.ptp(points, axis=0).max())
@@ -51,7 +51,8 @@ def _radius(points: Floats) -> float:
     return float(np.median(np.linalg.norm(some - np.median(some, 0), axis=1)))
 
 
-def _refuse_if_far(share: float, whose: str) -> None:
+def refuse_if_far(share: float, whose: str) -> None:
+    """Refuse landmarks that lie this share of the outer-eye distance off their own mesh."""
     if share > OFF_MESH_FAIL:
         raise ValueError(
             f"the {whose}'s landmarks lie far off their own mesh ({share:.2f} of the outer-eye "
@@ -59,13 +60,18 @@ def _refuse_if_far(share: float, whose: str) -> None:
         )
 
 
-def landmarks_on_mesh(landmarks: Floats, surface: MeshIndex | KDTree) -> list[str]:
-    """Check that a prediction's landmarks belong to it."""
+def landmark_gap(landmarks: Floats, surface: MeshIndex | KDTree) -> float:
+    """Return how far a prediction's landmarks lie off it, over the outer-eye distance."""
     points = _key_points(landmarks)
     gaps = surface.query(points)[0] if isinstance(surface, KDTree) else surface.distances(points)
-    share = gaps.max() / _face_size(landmarks)
-    _refuse_if_far(share, "prediction")
-    if share <= OFF_MESH_FLAG:
+    share = float(gaps.max()) / face_size(landmarks)
+    refuse_if_far(share, "prediction")
+    return share
+
+
+def gap_flags(share: float, limit: float = OFF_MESH_FLAG) -> list[str]:
+    """Check that a prediction's landmarks belong to it, given their `landmark_gap`."""
+    if share <= limit:
         return []
     return [f"landmarks lie off their own mesh by {share:.2f} of the outer-eye distance"]
 
@@ -74,19 +80,19 @@ def landmarks_on_scan(landmarks: Floats, scan: Mesh) -> None:
     """Check that a scan's landmarks belong to it. A sample of its vertices usually shows that."""
     if len(landmarks) < 3:
         return
-    points, size = _key_points(landmarks), _face_size(landmarks)
+    points, size = _key_points(landmarks), face_size(landmarks)
     if KDTree(sample(scan.vertices, 2048)).query(points)[0].max() > OFF_MESH_FAIL * size:
         gaps = (
             MeshIndex(scan).distances(points)
             if len(scan.faces)
             else KDTree(scan.vertices).query(points)[0]
         )
-        _refuse_if_far(gaps.max() / size, "scan")
+        refuse_if_far(gaps.max() / size, "scan")
 
 
 def fit_residual(fitted: Floats, target: Floats) -> list[str]:
     """Check that the two sets of landmarks mark the same places."""
-    share = math.sqrt(np.square(fitted - target).sum() / len(target)) / _face_size(target)
+    share = math.sqrt(np.square(fitted - target).sum() / len(target)) / face_size(target)
     if share <= RESIDUAL_FLAG:
         return []
     return [
@@ -102,12 +108,14 @@ def _unit_near(millimetres: float) -> str | None:
     return next(near, None)
 
 
-def declared_unit(fitting: float, declared: float) -> list[str]:
+def declared_unit(fitting: float, declared: float, beside: str = "the scan") -> list[str]:
     """Check the declared millimetres per unit against those that make the prediction fit."""
     size = declared / fitting
     if 1 / SIZE_FLAG <= size <= SIZE_FLAG:
         return []
-    found = f"read in {_unit_near(declared)}, the prediction is {size:.3g} times the scan's size"
+    found = (
+        f"read in {_unit_near(declared)}, the prediction is {size:.3g} times the size of {beside}"
+    )
     if 1 / SIZE_FAIL <= size <= SIZE_FAIL:
         return [found]
     if unit := _unit_near(fitting):

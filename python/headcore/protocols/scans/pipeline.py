@@ -191,16 +191,17 @@ class PreparedScan:
         if self.landmarks is None:
             raise ValueError("aligning by landmarks needs the scan's landmarks, and there are none")
         predicted, true = align.corresponding(points, self.landmarks, settings)
-        start, flags = align.fit_landmarks(predicted, true, settings)
+        start, flags = align.fit_landmarks(predicted, true, settings.reflection)
         if settings.align == "rigid":
             try:
                 start, size_flags = align.at_declared_size(start, predicted, settings)
             except ValueError:  # landmarks in another unit than their mesh are the deeper cause
-                checks.landmarks_on_mesh(predicted, _searchable(prediction))
+                checks.landmark_gap(predicted, _searchable(prediction))
                 raise
             flags += size_flags
         search = _searchable(_moved(prediction, start))
-        return start, search, checks.landmarks_on_mesh(start.apply(predicted), search) + flags
+        gap = checks.landmark_gap(start.apply(predicted), search)
+        return start, search, checks.gap_flags(gap) + flags
 
     def _measured(self, placed: Mesh, settings: ScanSettings) -> dict[str, Measured]:
         side, sides = Side(placed, "mesh", settings, settings.measures_scan), {}

@@ -1,0 +1,157 @@
+"""The DAD-3DHeads metrics on arrays. Each takes one item, or a batch along a first axis.
+
+They compute in float64 on what they are given. The benchmark first rounds its files to float32.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from headcore.arrays import Floats, Ints, as_floats
+from headcore.kernels.alignment import umeyama
+from headcore.kernels.depth_order import z_accuracy
+from headcore.metrics.batches import per_item
+from headcore.metrics.point_sets import chamfer as _chamfer
+
+Y_DOWN = np.array([[1.0], [-1.0], [-1.0]])
+"""Multiplies a rotation's rows: between the camera frame (y up) and the submission's (y down)."""
+
+INNER_EYE_DISTANCE = 20.0
+
+
+def _shaped(values: ArrayLike, name: str, *shape: int) -> Floats:
+    """Return finite numbers that end in `shape`, in which -1 stands for any size."""
+    array = as_floats(values, name)
+    tail = array.shape[-len(shape) :]
+    if array.ndim - len(shape) not in (0, 1) or any(
+        a not in (b, -1) for a, b in zip(shape, tail, strict=True)
+    ):
+        wanted = ", ".join("n" if size < 0 else str(size) for size in shape)
+        raise ValueError(f"{name} must have shape ({wanted}) or (b, {wanted}), got {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} is not finite (NaN or infinity)")
+    return array
+
+
+def true_rotation(model_view: ArrayLike) -> Floats:
+    """Return the rotation that a submission should give for a (4, 4) model-view matrix."""
+    rotation: Floats = Y_DOWN * _shaped(model_view, "model_view", 4, 4)[..., :3, :3]
+    return rotation
+
+
+def camera_points(points: ArrayLike, model_view: ArrayLike) -> Floats:
+    """Return (n, 3) model points in camera space: x right, y up, z towards the camera."""
+    matrix = _shaped(model_view, "model_view", 4, 4)
+    moved = _shaped(points, "points", -1, 3) @ matrix[..., :3, :3].swapaxes(-1, -2)
+    moved += matrix[..., None, :3, 3]
+    return moved
+
+
+def image_points(
+    points: ArrayLike, model_view: ArrayLike, projection: ArrayLike, image_height: ArrayLike
+) -> Floats:
+    """Return (n, 3) model points as pixels, from the top left with y down."""
+    matrix = _shaped(projection, "projection", 4, 4) @ _shaped(model_view, "model_view", 4, 4)
+    clip = (
+        _shaped(points, "points", -1, 3) @ matrix[..., :3].swapaxes(-1, -2)
+        + matrix[..., None, :, 3]
+    )
+    if not clip[..., 3].all():
+        raise ValueError("a point lies in the camera's own plane, so it has no pixel")
+    pixels: Floats = clip[..., :2] / clip[..., 3:]
+    pixels[..., 1] = as_floats(image_height, "image_height")[..., None] - pixels[..., 1]
+    return pixels
+
+
+def _turn(truth: ArrayLike, prediction: ArrayLike) -> Floats:
+    return _shaped(prediction, "prediction", 3, 3) @ _shaped(truth, "truth", 3, 3).swapaxes(-1, -2)
+
+
+def pose_error(truth: ArrayLike, prediction: ArrayLike) -> Any:
+    """Return the Frobenius norm of I - prediction @ truth.T. Neither matrix is normalised."""
+    return np.sqrt(np.square(np.eye(3) - _turn(truth, prediction)).sum((-1, -2)))
+
+
+def pose_error_degrees(truth: ArrayLike, prediction: ArrayLike) -> Any:
+    """Return the angle between two rotations."""
+    turn = _turn(truth, prediction)
+    sine = np.sqrt(np.square(turn - turn.swapaxes(-1, -2)).sum((-1, -2)) / 2)
+    return np.degrees(np.arctan2(sine, np.einsum("...ii", turn) - 1))
+
+
+def nme_reprojection(truth: ArrayLike, prediction: ArrayLike, bbox: ArrayLike) -> Any:
+    """Return the mean distance between (68, 2) pixels, in percent of the head box's size.
+
+    `bbox` is x, y, width, height, and its size is the root of its area.
+    """
+    box = _shaped(bbox, "bbox", 4)
+    if not np.all(box[..., 2:] > 0):
+        raise ValueError("the head box has no area")
+    offsets = _shaped(prediction, "prediction", 68, 2) - _shaped(truth, "truth", 68, 2)
+    mean = np.hypot(offsets[..., 0], offsets[..., 1]).mean(-1)
+    return 100 * mean / np.sqrt(box[..., 2] * box[..., 3])
+
+
+def _z5(truth: ArrayLike, prediction: ArrayLike, head: Ints, partners: Any) -> Any:
+    def score(true: Floats, predicted: Floats) -> float:
+        if len(true) != len(predicted):
+            raise ValueError("Z5 needs a prediction with the truth's topology")
+        return z_accuracy(-true.take(head, 0), predicted.take(head, 0), 5, partners)
+
+    return per_item(score, truth=truth, prediction=prediction)
+
+
+def z5_accuracy(truth: ArrayLike, prediction: ArrayLike, head: Ints) -> Any:
+    """Return Z5 as the official evaluator computes it, which is what published tables hold.
+
+    `truth` is from `camera_points`, `prediction` is as submitted (z away from the camera), and
+    `head` is `Flame.head`.
+    """
+    return _z5(truth, prediction, head, "dad")
+
+
+def z5_neighbours(truth: ArrayLike, prediction: ArrayLike, head: Ints) -> Any:
+    """Return Z5 over each vertex's five nearest, as the paper defines it. See `z5_accuracy`."""
+    return _z5(truth, prediction, head, "neighbours")
+
+
+def chamfer(
+    truth: ArrayLike,
+    truth_landmarks: ArrayLike,
+    prediction: ArrayLike,
+    prediction_landmarks: ArrayLike,
+    face: Ints,
+) -> Any:
+    """Return the benchmark's Chamfer distance: truth to prediction, squared, a mean.
+
+    The truth is scaled to put its inner eye corners 20 apart, and the prediction, of any size, is
+    fitted to it by the seven landmarks of each, with scale and reflection. `face` is `Flame.face`.
+    """
+
+    def score(true: Floats, seven: Floats, predicted: Floats, predicted_seven: Floats) -> float:
+        if len(seven) != 7:
+            raise ValueError(f"truth_landmarks must be the seven, got {len(seven)}")
+        fit = umeyama(predicted_seven, seven, reflection=True)
+        eyes = math.dist(seven[1], seven[2])
+        if not eyes:
+            raise ValueError("the true inner eye corners coincide")
+        distance: float = _chamfer(
+            true.take(face, 0),
+            fit.apply(predicted),
+            direction="truth-to-prediction",
+            squared=True,
+            reduction="mean",
+        )
+        return distance * (INNER_EYE_DISTANCE / eyes) ** 2
+
+    return per_item(
+        score,
+        truth=truth,
+        truth_landmarks=truth_landmarks,
+        prediction=prediction,
+        prediction_landmarks=prediction_landmarks,
+    )

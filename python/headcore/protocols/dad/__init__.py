@@ -1,0 +1,1 @@
+"""DAD-3DHeads: its files, its checks, and the scoring of one image."""

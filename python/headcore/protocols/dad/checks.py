@@ -1,0 +1,104 @@
+"""Recognising a prediction in the wrong convention, and naming the one that would fit."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from headcore.arrays import Floats, Ints
+from headcore.io.flame import FLAME_VERTICES
+from headcore.kernels.neighbours import KDTree
+from headcore.metrics.dad import Y_DOWN, pose_error
+from headcore.protocols.scans.checks import face_size, refuse_if_far
+
+POSE_SUSPECT = 0.4  # 16 degrees
+NME_SUSPECT = 10.0
+BETTER = 0.3  # how much smaller another convention's error must be
+Z5_REVERSED = 0.25
+LONGEST_FLAME_EDGES = 0.35  # mean edge over the head's radius: 0.05 in FLAME, over 1 if renumbered
+DENSE = 1000  # points, from which a mesh must pass close to its landmarks
+ON_VERTICES = 0.1  # of the outer-eye distance: a landmark may lie between vertices
+
+Y_UP = "the y-up camera frame; negate y and z"
+
+
+def is_rotation(matrix: Floats) -> bool:
+    """Whether a matrix is close to a proper rotation."""
+    return bool(np.abs(matrix @ matrix.T - np.eye(3)).max() < 0.1 and np.linalg.det(matrix) > 0)
+
+
+def rotation_convention(true: Floats, predicted: Floats, error: float) -> list[str]:
+    """Flag a rotation that another reading would make right."""
+    if error < POSE_SUSPECT:
+        return []
+    readings = {
+        f"{Y_UP} (its last two rows)": Y_DOWN * predicted,
+        "the inverse rotation; transpose it": predicted.T,
+        "a head frame with y down; negate its last two columns": predicted * Y_DOWN.T,
+        "the inverse in the y-up frame; transpose it and negate its last two rows": Y_DOWN
+        * predicted.T,
+        "y-up camera and y-down head frames; negate its last two rows, then columns": Y_DOWN
+        * predicted
+        * Y_DOWN.T,
+    }
+    errors = pose_error(true, np.array(list(readings.values())))
+    # Half a turn off is never an honest error, so the first reading needs less evidence.
+    if errors[0] < 1 and error > 2.5:
+        return [f"rotation_matrix would fit as {next(iter(readings))}"]
+    return [f"rotation_matrix would fit as {list(readings)[errors.argmin()]}"] * bool(
+        errors.min() < BETTER * error
+    )
+
+
+def _refitted(true: Floats, predicted: Floats) -> tuple[float, Floats]:
+    """Return the mean distance after scaling and shifting each axis, and the two scales."""
+    goal, given = true - true.mean(0), predicted - predicted.mean(0)
+    scales = (goal * given).sum(0) / np.maximum(np.square(given).sum(0), 1e-30)
+    return float(np.linalg.norm(given * scales - goal, axis=1).mean()), scales
+
+
+def pixel_convention(true: Floats, predicted: Floats, nme: float) -> list[str]:
+    """Flag 2D landmarks that have the right shape in the wrong pixels."""
+    if nme < NME_SUSPECT:
+        return []
+    (straight, scales), (swapped, _) = (
+        _refitted(true, predicted),
+        _refitted(true, predicted[:, ::-1]),
+    )
+    spread = np.linalg.norm(true - true.mean(0), axis=1).mean()
+    if min(straight, swapped) > BETTER * min(
+        np.linalg.norm(predicted - true, axis=1).mean(), 2 * spread
+    ):
+        return []
+    if swapped < straight:
+        return ["68_landmarks_2d would fit as (y, x); give x first"]
+    if scales[1] < 0:
+        return ["68_landmarks_2d would fit with y up; count y down from the image's top"]
+    return ["68_landmarks_2d would fit as crop pixels; map them back to the whole image"]
+
+
+def depth_convention(z5: float) -> list[str]:
+    """Flag a mesh whose depth order is reversed."""
+    return [f"N_landmarks_3d has its depth reversed, and would fit as {Y_UP}"] * (z5 < Z5_REVERSED)
+
+
+def is_flame(vertices: Floats, triangles: Ints) -> bool:
+    """Whether vertices are FLAME's in number and order: its edges must join close ones."""
+    if len(vertices) != FLAME_VERTICES:
+        return False
+    starts, ends = vertices[triangles[::50, 0]], vertices[triangles[::50, 1]]
+    edges, spokes = (
+        np.linalg.norm(v, axis=1).mean() for v in (starts - ends, starts - starts.mean(0))
+    )
+    return bool(edges < LONGEST_FLAME_EDGES * spokes)
+
+
+def landmark_gap(vertices: Floats, seven: Floats) -> float:
+    """Return how far the seven landmarks lie from the vertices, over the outer-eye distance.
+
+    Raises ValueError if they are far off a dense mesh. It takes the middle one of the seven, since
+    a partial mesh may lack some.
+    """
+    share = float(np.sort(KDTree(vertices).query(seven)[0])[3]) / face_size(seven)
+    if len(vertices) >= DENSE:
+        refuse_if_far(share, "prediction")
+    return share
