@@ -1,13 +1,17 @@
-"""Generate heads and two methods' predictions in the NoW layout, and score them as `now` does."""
+"""Generate heads and two methods' predictions in the NoW layout, score them, and report."""
 
 from __future__ import annotations
 
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from headcore.cli import now
 from headcore.demo_data import METHODS, write_now_set
+from headcore.report.extra import INSTALL, has_extra
+from headcore.report.page import write_report
+from headcore.results.compare import compare
 from headcore.results.folder import claim
 from headcore.results.text import result_text
 
@@ -34,4 +38,12 @@ def run(arguments: Namespace) -> int:
             print(f"\n$ headcore now {' '.join(words)}", flush=True)
             results[method] = now.score(parser.parse_args([*words, "--quiet"]))
             print(result_text(results[method]), flush=True)
+        folders = shlex.join(str(out / "results" / method) for method in METHODS)
+        print(f"\n$ headcore compare {folders}\n{compare(*results.values())}", flush=True)
+        command = f"headcore report {folders} --out {shlex.quote(str(out))}"
+        if has_extra():
+            print(f"\n$ {command}", flush=True)
+            print(f"Report: {write_report(results, out)[0].absolute()}")
+        else:
+            print(f"\nFor a report with heat maps, run:\n  {INSTALL}\n  {command}")
     return 0 if all(result.complete for result in results.values()) else 1

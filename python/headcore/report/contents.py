@@ -11,8 +11,8 @@ from headcore.report.runs import Run, cautions, public, unlike
 from headcore.report.tables import Table, Tables
 from headcore.results.text import format_score
 
-MOST_VALUES = 30
-"""Of a label's values, on the page and in a figure."""
+MOST_VALUES = 70
+"""Of a label's values, on the page and in a figure: enough for 68 landmarks."""
 
 
 class Contents:

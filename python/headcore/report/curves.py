@@ -10,7 +10,8 @@ import numpy as np
 from headcore.arrays import Floats
 from headcore.report.heat_maps import round_up
 from headcore.report.runs import Run, public
-from headcore.results.compare_runs import sense, with_unit
+from headcore.results.compare_runs import with_unit
+from headcore.results.items import is_count
 from headcore.results.result import Result
 
 _STEPS = 400
@@ -57,18 +58,14 @@ def over_vertices(runs: Sequence[Run]) -> tuple[Curves | None, list[str]]:
 
 
 def over_items(runs: Sequence[Run], metric: str) -> Curves | None:
-    """Return the curves of a per-item metric, unless it is none, or only says yes or no."""
+    """Return the curves of a per-item metric, unless it is a count or means nothing for one."""
     columns = {n: run.result.items.metrics.get(metric, np.empty(0)) for n, run in enumerate(runs)}
     values = {n: np.sort(v[np.isfinite(v)]) for n, v in columns.items() if np.isfinite(v).any()}
-    if not values or metric.startswith(("auc", "failure")):
+    if not values or is_count(metric) or metric in ("auc", "failure_rate"):
         return None
-    low = min(0, *(each[0] for each in values.values()))
-    high = max(min(1.15 * np.quantile(v, 0.99), 3 * np.quantile(v, 0.9)) for v in values.values())
-    high = (
-        1.0
-        if sense(metric) > 0 and high <= 1.15
-        else round_up(high or max(v[-1] for v in values.values()))
-    )
+    sizes = [np.quantile(np.abs(each), [0.9, 0.99, 1]) for each in values.values()]
+    high = round_up(max(min(3 * most, nearly) or largest for most, nearly, largest in sizes))
+    low = -high if any(each[0] < 0 for each in values.values()) else 0
     errors = np.linspace(low, high, _STEPS + 1)
     shares = {n: 100 * np.searchsorted(v, errors, "right") / len(v) for n, v in values.items()}
     label = public(f"an item's {with_unit(runs[0].result, metric)}")

@@ -80,9 +80,9 @@ def curves_figure(curves: Curves, names: Sequence[str]) -> Figure:
 def breakdown_figure(table: Table, names: Sequence[str]) -> Figure:
     """Draw a breakdown's first score: a line per value, and on it a mark per method."""
     values = [_short(row[0].text, 30) for row in table.rows[:: len(names)]]
-    figure, axes = _plot(
-        5, 0.8 + 0.22 * max(len(values), len(names)), table.headings[table.text_columns]
-    )
+    letters = sum(min(max(map(len, texts)), 30) for texts in (values, names))
+    height = 0.9 + 0.2 * max(len(values), len(names))
+    figure, axes = _plot(3 + 0.08 * letters, height, table.headings[table.text_columns])
     scores = np.array([row[table.text_columns].value for row in table.rows], float)
     lines = [
         axes.plot(
@@ -97,6 +97,7 @@ def breakdown_figure(table: Table, names: Sequence[str]) -> Figure:
     ]
     axes.set_yticks(range(len(values)), values, **_AS_TYPED)
     axes.set(ylim=(len(values) - 0.5, -0.5), xlim=(min(0, axes.get_xlim()[0]), None))
+    axes.set_title(" ".join(table.notes).partition(".")[0], **_AS_TYPED)
     _legend(axes, lines, names, loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0)
     return figure
 

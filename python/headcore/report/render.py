@@ -51,7 +51,7 @@ def _tiles(points: Floats, values: Floats) -> Surface:
     normals, across, along = np.linalg.eigh(spread.swapaxes(1, 2) @ spread)[1].transpose(2, 0, 1)
     reach = 0.7 * np.minimum(distances[:, -1], 4 * np.median(distances[:, -1]))
     corners = points[:, None] + reach[:, None, None] * np.stack([across, along, -across, -along], 1)
-    faces = 4 * np.arange(len(points))[:, None] + [0, 1, 2, 0, 2, 3]
+    faces = np.arange(4 * len(points)).reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]]
     return Surface(
         corners.reshape(-1, 3), faces.reshape(-1, 3), normals.repeat(4, 0), values.repeat(4)
     )

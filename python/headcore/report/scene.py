@@ -44,7 +44,7 @@ def _distances(source: Mesh, rows: Ints, target: Mesh, to: str) -> Floats:
         return np.asarray(np.linalg.norm(points - target.vertices[rows], axis=1))
     if to == "surface" and len(target.faces):
         return surface_distance(points, target)
-    return KDTree(target.vertices).query(points)[0]
+    return np.asarray(KDTree(target.vertices).query(points)[0])
 
 
 def _errors(result: Result, row: int, side: str, source: Mesh, target: Mesh) -> Floats:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
@@ -14,7 +15,11 @@ from headcore.results.result import Result, load_result
 Source: TypeAlias = "Result | PathLike"
 
 _HIGHER_IS_BETTER = ("z5_", "auc", "precision", "recall", "fscore", "normal_consistency")
-_UNITS = {"nme": "%", "pose_error_degrees": "°"}
+_UNITS = {  # by protocol: each unit, and a pattern of the metrics that have it
+    "dad": {"°": "pose_error_degrees"},
+    "pose": {"°": "(?!.*frobenius).*"},
+    "landmarks": {"%": ".*nme.*|auc|failure_rate", "px": "mean_error"},
+}
 
 
 def opened(source: Source) -> Result:
@@ -58,14 +63,15 @@ def differences(a: Result, b: Result) -> list[str]:
 def sense(metric: str) -> int:
     """Return 1 if more of a metric is better, -1 if less is, and 0 if neither is."""
     name = metric.rpartition(":")[2]
-    if is_count(name):
+    if is_count(name) or name in ("fdd", "offset"):  # FDD has a sign, and is best at 0
         return 0
     return 1 if name.startswith(_HIGHER_IS_BETTER) else -1
 
 
 def with_unit(result: Result, metric: str) -> str:
     """Return a metric's name, with its unit where that is known."""
-    unit = _UNITS.get(metric)
-    if result.sides and sense(metric) < 0:
-        unit = "mm"
+    units = _UNITS.get(result.protocol, {})
+    if result.sides or result.settings.get("protocol") == "scans":
+        units = {"%": r"precision_.*mm", "mm": ".*" if sense(metric) < 0 else ""}
+    unit = next((unit for unit, names in units.items() if re.fullmatch(names, metric)), None)
     return f"{metric} ({unit})" if unit else metric
