@@ -7,6 +7,7 @@ import headcore as hc
 from headcore.report import heat_maps, render
 from headcore.report.gallery import make_gallery
 from headcore.report.runs import open_runs
+from headcore.report.scene import face_axes, load_scene
 from headcore.synthetic import random_pose
 
 CROP = hc.ScanSettings(crop="sphere")
@@ -50,6 +51,13 @@ def test_the_views_do_not_depend_on_the_frame_or_unit_of_the_scan(tmp_path):
     profile = ~np.isnan(upright.views[1].values)
     nose = np.flatnonzero(profile[:, profile.any(0).nonzero()[0][-1]]).mean()
     assert 0.45 < nose / len(profile) < 0.65  # it points right, just under the middle
+
+
+def test_landmarks_that_name_the_sides_the_other_way_still_show_the_front(tmp_path):
+    result = hc.evaluate_scans(scan_pairs(tmp_path, count=1), CROP)
+    scene = load_scene(result, 0)
+    swapped = scene._replace(seven=scene.seven[[3, 2, 1, 0, 4, 6, 5]])
+    assert_allclose(face_axes(swapped), face_axes(scene), atol=1e-12)
 
 
 def test_a_point_cloud_looks_like_its_mesh(tmp_path):
@@ -119,7 +127,9 @@ def test_heat_maps_of_inputs_that_moved_or_changed_are_left_out(tmp_path, side, 
 def test_ply_files_hold_the_aligned_mesh_and_each_vertex_in_its_colour(now_results, tmp_path):
     result = now_results[0]
     options = {"items": result.items.names[4], "ply": True, "page": False, "max_error": 2}
-    aligned, scan = hc.write_report(result, tmp_path, **options)
+    notes = []
+    aligned, scan = hc.write_report(result, tmp_path, on_note=notes.append, **options)
+    assert notes == ["The meshes' colours run from 0 to 2 mm."]
     kept, distances = result.array(4, "indices"), result.array(4)
     points = hc.read_mesh(scan).vertices
     assert_allclose(hc.surface_distance(points[kept], hc.read_mesh(aligned)), distances, atol=1e-9)

@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
         page=not arguments.no_page,
         max_error=arguments.max_error,
         decimals=arguments.decimals,
-        on_caution=lambda text: print(text, file=sys.stderr),
+        on_note=lambda text: print(text, file=sys.stderr),
     )
     print(*written, sep="\n")
     return 0

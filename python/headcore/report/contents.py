@@ -35,7 +35,7 @@ class Contents:
     def curves(self) -> tuple[list[Curves], list[str]]:
         """The cumulative curves, and why any are absent. Scans get one curve over items."""
         pooled, notes = over_vertices(self.runs)
-        metrics = self.tables.metrics[: 1 if self.runs[0].result.sides else 6]
+        metrics = self.tables.metrics[: 1 if self.runs[0].result.sides else 8]
         found = [pooled, *(over_items(self.runs, metric) for metric in metrics)]
         return [curves for curves in found if curves], notes
 

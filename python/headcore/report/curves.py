@@ -10,7 +10,7 @@ import numpy as np
 from headcore.arrays import Floats
 from headcore.report.heat_maps import round_up
 from headcore.report.runs import Run, public
-from headcore.results.compare_runs import with_unit
+from headcore.results.compare_runs import sense, with_unit
 from headcore.results.items import is_count
 from headcore.results.result import Result
 
@@ -65,7 +65,10 @@ def over_items(runs: Sequence[Run], metric: str) -> Curves | None:
         return None
     sizes = [np.quantile(np.abs(each), [0.9, 0.99, 1]) for each in values.values()]
     high = round_up(max(min(3 * most, nearly) or largest for most, nearly, largest in sizes))
-    low = -high if any(each[0] < 0 for each in values.values()) else 0
+    low = -high if any(each[0] < 0 for each in values.values()) else 0.0
+    if sense(metric) > 0:  # accuracies crowd under their maximum
+        lowest = min(np.quantile(each, 0.01) for each in values.values())
+        low = max(low, high - round_up(high - lowest))
     errors = np.linspace(low, high, _STEPS + 1)
     shares = {n: 100 * np.searchsorted(v, errors, "right") / len(v) for n, v in values.items()}
     label = public(f"an item's {with_unit(runs[0].result, metric)}")

@@ -53,7 +53,8 @@ def add_figures(output: Output, contents: Contents, kinds: Sequence[str]) -> Non
 
 def add_meshes(output: Output, contents: Contents) -> None:
     """Plan the chosen items' coloured meshes, on the scale of the heat maps."""
-    for run in contents.runs:
+    with_meshes = [run for run in contents.runs if run.result.settings_known]
+    for run in with_meshes or contents.runs:
         for row in chosen_rows(run, contents.items):
             title = f"{run.name} {run.item(row)}"
             try:

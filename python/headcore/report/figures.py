@@ -43,6 +43,7 @@ def _plot(width: float, height: float, x_label: str) -> tuple[Figure, Axes]:
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=_SIZE - 1)
     axes.locator_params(nbins=6)
+    axes.ticklabel_format(axis="x", scilimits=(-2, 5))
     axes.grid(color="#e6e6e6", linewidth=0.6)
     axes.set_axisbelow(True)
     return figure, axes
@@ -71,9 +72,7 @@ def curves_figure(curves: Curves, names: Sequence[str]) -> Figure:
     ]
     axes.set(xlim=curves.errors[[0, -1]], ylim=(0, 100))
     axes.set_ylabel(curves.share_label, **_AS_TYPED)
-    rises_late = min(shares[len(shares) // 2] for shares in curves.shares.values()) < 30
-    place = "upper left" if rises_late else "lower right"
-    _legend(axes, lines, [names[number] for number in curves.shares], loc=place)
+    _legend(axes, lines, [names[number] for number in curves.shares], loc="best")
     return figure
 
 

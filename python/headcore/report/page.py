@@ -88,7 +88,7 @@ def write_report(
     page: bool = True,
     max_error: float | None = None,
     decimals: int | None = None,
-    on_caution: Callable[[str], object] | None = None,
+    on_note: Callable[[str], object] | None = None,
 ) -> list[Path]:
     """Write a self-contained HTML report, and on request files for papers beside it.
 
@@ -110,8 +110,8 @@ def write_report(
         The error in mm at which the colours end. By default it fits the items shown.
     decimals : int, optional
         Of the scores in tables. CSV always has full precision.
-    on_caution : function, optional
-        Called with each thing that makes the scores unlike each other, or that was left out.
+    on_note : function, optional
+        Called with each caution about the scores, each part left out, and the meshes' scale.
 
     Returns
     -------
@@ -147,7 +147,10 @@ def write_report(
     if page:
         output.add_page(page_html(contents))
     written = output.write(input_files(runs))
-    if on_caution:
-        for text in contents.cautions + (contents.left_out() if page or figures else []):
-            on_caution(text)
+    if on_note:
+        notes = contents.cautions + (contents.left_out() if page or figures else [])
+        if ply:
+            notes.append(f"The meshes' colours run from 0 to {contents.gallery.limit:g} mm.")
+        for note in notes:
+            on_note(note)
     return written

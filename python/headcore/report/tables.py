@@ -125,6 +125,8 @@ class Tables:
                 size = _count(sizes.get((label, value), own.get("item_count")))
                 rows.append([Cell(public(value)), *[Cell(run.name)] * several, *cells, size])
         headings = [public(label), *["method"] * several, *map(self.heading, metrics), "items"]
+        if all(row[-1].value is None for row in rows):  # parts of a face are not sets of items
+            headings, rows = headings[:-1], [row[:-1] for row in rows]
         return Table(f"by {public(label)}", headings, rows, 1 + several, notes)
 
     def worst(self, run: Run, count: int = 10) -> Table:
@@ -148,7 +150,7 @@ def problems(run: Run, most: int) -> list[Table]:
         rows = [row for row, each in enumerate(items.statuses) if each == status]
         title, notes = f"{len(rows)} {status}", []
         if len(rows) > most:
-            notes = [f"{most} are shown, with every kind of cause first. items.csv names them all."]
+            notes = [f"{most} are shown, different causes first. items.csv names them all."]
             kinds = {re.sub(r"\S*[\d/\\]\S*", "", items.problems[row]): row for row in rows[::-1]}
             rows = list(dict.fromkeys([*sorted(kinds.values()), *rows]))[:most]
         cells = [[Cell(run.item(r)), Cell(run.about(r, items.problems[r])[:1000])] for r in rows]

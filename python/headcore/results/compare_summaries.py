@@ -176,10 +176,7 @@ class Sample:
             return self._weighted("pooled frames", self._column(metric), frames)
         if metric == "nme_bin_mean":
             return self._bin_mean()
-        if result.settings.get("protocol") == "scans" and metric in ("mean_error", "std"):
+        if result.settings.get("protocol") == "scans" and metric == "mean_error":
             points = result.settings["points"] - self._column("missing_points")
-            means = self._column("mean_error")
-            if metric == "std":
-                return self._spread("pooled points", means, self._column(metric), points)
-            return self._weighted("pooled points", means, points)
+            return self._weighted("pooled points", self._column(metric), points)
         return self.item_mean(metric)
