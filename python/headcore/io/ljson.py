@@ -21,7 +21,7 @@ _SYNONYMS = {"chin": "jaw", "left": "l", "right": "r", "eyebrow": "brow", "lips"
 
 
 def _parse(text: str) -> Any:
-    bare = np.frombuffer(re.sub(r'"(?:[^"\\]|\\.)*"?', "", text).encode(), np.uint8) | 0x20
+    bare = np.frombuffer(re.sub(r'"[^"\\]*(?:\\.[^"\\]*)*"?', "", text).encode(), np.uint8) | 0x20
     steps = (bare == ord("{")).view(np.int8) - (bare == ord("}"))  # 0x20 folds [] into {}
     if np.cumsum(steps[steps != 0]).max(initial=0) > MAX_DEPTH:
         raise ValueError(f"it is nested more than {MAX_DEPTH} deep")

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from headcore.arrays import Floats
 from headcore.io.files import PathLike, read_text, reading
-from headcore.io.tables import column_name
+from headcore.io.tables import column_name, is_summary, split_rows
 
 MAX_BYTES = 2**26
 
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_PLAIN = re.compile(r"[-+.0-9eE \t\n]*")
+_COMMENT = re.compile(r"(?<!\S)(?:#(?!N/A|[A-Z/0]+[!?])|```)")  # but not a spreadsheet's error
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:e[-+]?\d+)?", re.IGNORECASE)
 
 
@@ -39,7 +42,7 @@ def _cells(line: str) -> list[str]:
     line = line.replace("\u2212", "-").strip("[]() ")
     separator = next((mark for mark in ";\t|" if mark in line.strip()), None)
     if separator is None and '"' in line and "," in line:
-        cells = re.split(r',(?=(?:[^"]*"[^"]*")*[^"]*$)', line[:10_000])
+        cells = [cell for _, row in split_rows(line, ",") for cell in row] or [""]
     elif separator is None:
         cells = line.split()
         spaced = len(cells) > 1 and all("," not in c or _DECIMAL_COMMA.fullmatch(c) for c in cells)
@@ -62,8 +65,18 @@ def _is_data(cells: list[str]) -> bool:
     return numbers > 0 and 2 * numbers > sum(map(bool, cells)) - (len(cells) > 2)
 
 
+def _numbers_the_columns(first: list[str], second: list[str]) -> bool:
+    """Whether a first row is the header 0, 1, 2 that pandas writes above unnamed decimals."""
+    headings = first[1:] if not first[0] else first
+    counts = len(headings) > 1 and headings == [str(place) for place in range(len(headings))]
+    return counts and all("." in cell for cell in second[-len(headings) :])
+
+
 def _columns(rows: list[tuple[int, list[str]]], header: list[str]) -> Rows:
     width = max(len(cells) for _, cells in rows)
+    if width * len(rows) > 4 * sum(len(cells) for _, cells in rows):
+        line = max(rows, key=lambda row: len(row[1]))[0]
+        raise ValueError(f"line {line}: it has far more values than other lines")
     columns, names, texts = [], [], []
     for position in range(width):
         column = [cells[position] if position < len(cells) else None for _, cells in rows]
@@ -83,17 +96,29 @@ def _columns(rows: list[tuple[int, list[str]]], header: list[str]) -> Rows:
 
 def parse_rows(text: str) -> Rows:
     """Split the text of a file as `read_number_rows` does, keeping its columns of text."""
+    if _PLAIN.fullmatch(text):  # most files, and ten times faster
+        plain = [cells for line in text.split("\n") if (cells := line.split())]
+        if len(plain) > 1 and not _numbers_the_columns(*plain[:2]):
+            with suppress(ValueError):  # the long way names the line
+                return Rows(NumberRows(np.array(plain, float), []), [])
     rows: list[tuple[int, list[str]]] = []
     header: list[str] = []
     for number, line in enumerate(text.split("\n"), 1):
-        content, _, comment = line.partition("#")
+        content, comment = (*_COMMENT.split(line, 1), "")[:2]
         cells = _cells(content)
+        if "." in content and not _is_data(cells):  # a label may hold another separator
+            plainer = _cells(re.sub(r"[;\t|]", "_", content))
+            cells = plainer if _is_data(plainer) else cells
         if not any(cells):
             header = _cells(comment) if comment and not rows and not header else header
         elif _is_data(cells) or (rows and cells != header):
             rows.append((number, cells))
         else:
             header = cells
+    if len(rows) > 1 and is_summary(rows[-1][1][0]):
+        rows.pop()
+    if len(rows) > 1 and _numbers_the_columns(rows[0][1], rows[1][1]):
+        rows.pop(0)
     if not rows:
         raise ValueError("it holds no numbers" if text.strip() else "the file is empty")
     return _columns(rows, header)

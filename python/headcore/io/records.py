@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from headcore.arrays import Floats
 from headcore.io.files import PathLike, reading
 from headcore.io.numpy_files import npz_headers, read_npz
-from headcore.io.tables import Table, column_name, read_table
+from headcore.io.tables import Table, column_name, is_summary, read_table
 
 ID_COLUMNS = (
     *("id", "ids", "name", "names", "image", "image_id", "image_name", "img", "img_name"),
@@ -28,6 +28,7 @@ USUAL_ARRAYS = {
 INDEX_COLUMN = "unnamed"  # pandas and R write ids under an empty heading
 _LABELS = {"sequence", "subject", "expression", "subset"}
 _LABEL_SYNONYMS = {"seq": "sequence", "sequence_id": "sequence", "subject_id": "subject"}
+_GROUPED = re.compile(r"[-+]?\d{1,3}([,.\s'])\d{3}(?!\1)[.,]\d+")  # 1,234.5 and its like
 _BLANKS = {"", "na", "n/a", "#n/a", "null", "none", "-"}
 
 
@@ -54,12 +55,13 @@ class Records:
             usual = _LABEL_SYNONYMS.get(name, name) in _LABELS
             if usual or not isinstance(column, np.ndarray) or column.dtype.kind != "f":
                 texts = as_texts(column)
-                values = set(texts) - {""}
+                tidy = {text: " ".join(text.split()) for text in set(texts)}
+                values = set(tidy.values()) - {""}
                 measured = any(re.fullmatch(r"[-+]?\d*[.,]\d+(e.+)?", text) for text in values)
                 if values and (
                     usual or (len(values) * least_repeats <= len(texts) and not measured)
                 ):
-                    labels[_LABEL_SYNONYMS.get(name, name)] = texts
+                    labels[_LABEL_SYNONYMS.get(name, name)] = [tidy[text] for text in texts]
         return labels
 
 
@@ -78,6 +80,8 @@ def _number(cell: str, has_points: bool) -> float:
     text = cell.replace("\u2212", "-").rstrip("°")
     if text.casefold() in _BLANKS:
         return np.nan
+    if grouped := _GROUPED.fullmatch(text):
+        return float(text.replace(grouped[1], "").replace(",", "."))
     return float(text if has_points else text.replace(",", "."))  # beside 1.5, 1,234 is in doubt
 
 
@@ -132,6 +136,8 @@ def table_records(path: PathLike, table: Table, names: Sequence[str]) -> Records
     with reading(path):
         if not table.lines:
             raise ValueError("it has no rows under its header")
+        if len(table.lines) > 1 and is_summary(next(iter(table.columns.values()))[-1]):
+            table = Table({name: c[:-1] for name, c in table.columns.items()}, table.lines[:-1])
         values, faults = table_numbers(table, names)
         records = with_ids(values, {n: c for n, c in table.columns.items() if n not in names})
         if records.names and "" in records.names:

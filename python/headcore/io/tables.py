@@ -33,7 +33,13 @@ def column_name(heading: str) -> str:
     return re.sub(r"[\s_-]+", "_", heading.strip().lstrip("#").strip().casefold())
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def is_summary(name: str) -> bool:
+    """Whether a last row of this name is one that a spreadsheet adds under the data."""
+    return name.casefold().rstrip(":") in ("total", "totals", "sum", "mean", "average")
+
+
+def split_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line number and the stripped cells of each row that is not blank."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
@@ -57,7 +63,7 @@ def _find_header(text: str, is_header: Callable[[list[str]], bool]) -> tuple[int
             fitting = [
                 separator
                 for separator in separators
-                for _, cells in _rows(line, separator)
+                for _, cells in split_rows(line, separator)
                 if is_header([column_name(cell) for cell in cells])
             ]
             if fitting:
@@ -85,7 +91,7 @@ def read_table(
             raise NoHeaderError(f"{path}: no header row was found; it must name {wanted}")
         body = text.split("\n", found[0])[-1]
         body = body.lstrip("# ") if found[1] == " " else body  # as numpy.savetxt writes a header
-        rows = _rows("\n" * found[0] + body, found[1])
+        rows = split_rows("\n" * found[0] + body, found[1])
         header = [column_name(cell) for cell in next(rows)[1]]
         while not header[-1]:
             header.pop()
@@ -94,7 +100,7 @@ def read_table(
         if len(table.columns) < len(names) - names.count(""):
             raise ValueError(f"line {found[0] + 1}: two columns have the same name")
         for line, cells in rows:
-            if cells[0].startswith("#") and (found[1] == " " or not any(cells[1:])):
+            if cells[0].startswith(("#", "```")) and (found[1] == " " or not any(cells[1:])):
                 continue
             if (
                 column_name(cells[0]) == header[0]

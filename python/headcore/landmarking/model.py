@@ -22,7 +22,8 @@ FORMAT = 1
 MAX_POINTS = 1000
 REGION_GROUPS = {"eyes": ("right_eye", "left_eye"), "brows": ("right_brow", "left_brow")}
 
-_CHUNK = 256
+_CHUNK = 128
+_LEAST_SEEN = 0.1  # a direction that the present points show less of than this is not fitted
 _ARRAYS = ("template", "mean", "components", "variances", "total_variance")
 _MOST_UNLIKE = 0.3  # of a shape's spread, after alignment; faces differ by about 0.1
 
@@ -36,10 +37,9 @@ def _as_shapes(values: ArrayLike) -> Floats:
     return shapes.reshape(-1, *shapes.shape[-2:])
 
 
-def _misfit(aligned: Floats, target: Floats) -> Floats:
-    """Return how far aligned shapes are from `target`, over its spread, without their NaNs."""
-    gaps = np.nan_to_num(aligned - target)
-    shares: Floats = np.einsum("nka,nka->n", gaps, gaps) / ((target - target.mean(0)) ** 2).sum()
+def _misfit(gaps: Floats, mean: Floats) -> Floats:
+    """Return the size of aligned shapes' differences from the mean, over the mean's spread."""
+    shares: Floats = np.einsum("nka,nka->n", gaps, gaps) / ((mean - mean.mean(0)) ** 2).sum()
     return np.sqrt(shares)
 
 
@@ -89,7 +89,7 @@ class LandmarkModel:
         frame = frame - frame.mean(0)
         aligned = umeyama(given, frame).apply(given) / np.sqrt((frame**2).sum())
         mean = aligned.mean(0)
-        misfit = _misfit(aligned, mean)
+        misfit = _misfit(aligned - mean, mean)
         if misfit.max() > max(_MOST_UNLIKE, 4 * np.median(misfit)):
             raise ValueError(
                 f"training shape {misfit.argmax()} is unlike the others; is it mirrored, or are "
@@ -143,40 +143,36 @@ class LandmarkModel:
                 chosen[known[name]] = True
         return chosen
 
-    def _check_alike(self, aligned: Floats, rows: Any) -> None:
-        misfit = _misfit(aligned, self.mean)
-        usual = np.sqrt(self.total_variance)
-        if misfit.max() > max(_MOST_UNLIKE, 4 * usual):
-            raise ValueError(
-                f"shape {rows[misfit.argmax()]} is unlike those the model was fitted to; is it "
-                "mirrored, or are its points in another order?"
-            )
-
-    def _whole(self, shapes: Floats, rows: Any) -> Floats:
+    def _whole(self, shapes: Floats) -> tuple[Floats, Floats]:
+        """Return denoised shapes, and how unlike the mean each one was."""
         to_template = umeyama(shapes, self.template)
-        aligned = to_template.apply(shapes)
-        self._check_alike(aligned, rows)
+        scale, rotation = to_template.scale[:, None, None], to_template.rotation
+        # Axis by axis, since numpy is slow along rows of three.
+        basis = self.components.reshape(-1, *self.mean.shape).swapaxes(1, 2)
+        basis = basis.reshape(len(basis), -1)
+        shift = to_template.translation[..., None] - self.mean.T.copy()
+        gaps = (scale * rotation) @ shapes.swapaxes(1, 2)
+        gaps += shift
         # A product per shape: too small for BLAS to thread, and the same in a batch of any size.
-        weights = (aligned - self.mean).reshape(len(shapes), 1, -1) @ self.components.T
-        rebuilt = (weights @ self.components).reshape(shapes.shape) + self.mean
-        return to_template.inverse().apply(rebuilt)
+        rebuilt = ((gaps.reshape(len(shapes), 1, -1) @ basis.T) @ basis).reshape(gaps.shape)
+        rebuilt -= shift
+        return rebuilt.swapaxes(1, 2) @ (rotation / scale), _misfit(gaps, self.mean)
 
-    def _partial(self, shape: Floats, row: int) -> Floats:
+    def _partial(self, shape: Floats) -> tuple[Floats, float]:
         """Fit the model to the points that are present, if they are enough to fix it."""
         present = ~np.isnan(shape).any(1)
         if 2 * present.sum() < len(shape) or 3 * present.sum() < len(self.components) + 7:
-            return shape
+            return shape, np.nan
         basis = self.components.reshape(-1, *shape.shape)[:, present].reshape(-1, 3 * present.sum())
         rebuilt = self.mean
         for _ in range(3):  # the alignment depends on the points that are being filled in
             filled = umeyama(rebuilt[present], shape[present]).apply(rebuilt)
             filled[present] = shape[present]
             to_template = umeyama(filled, self.template)
-            aligned = to_template.apply(filled)
-            weights = np.linalg.lstsq(basis.T, (aligned - self.mean)[present].ravel(), 1e-1)[0]
+            gaps = to_template.apply(filled) - self.mean
+            weights = np.linalg.lstsq(basis.T, gaps[present].ravel(), _LEAST_SEEN)[0]
             rebuilt = self.mean + (weights @ self.components).reshape(shape.shape)
-        self._check_alike(aligned[None], [row])
-        return to_template.inverse().apply(rebuilt)
+        return to_template.inverse().apply(rebuilt), _misfit(gaps[None], self.mean)[0]
 
     def denoise(
         self,
@@ -191,7 +187,7 @@ class LandmarkModel:
         ----------
         shapes : array_like, shape (points, 3) or (n, points, 3)
             Missing points, marked by NaN, are filled in if at least half are present. A shape
-            with fewer is returned as it is.
+            with fewer is returned as it is, and one whose points all coincide as NaN.
         regions : iterable of str, optional
             Move only these, such as ``["eyes", "nose", "mouth"]``.
         surface : Mesh or iterable of Mesh, optional
@@ -202,17 +198,26 @@ class LandmarkModel:
         given, chosen = _as_shapes(shapes), self._chosen(regions)
         if given.shape[1] != len(self.mean):
             raise ValueError(f"the model has {len(self.mean)} points, the shapes {given.shape[1]}")
-        denoised, numbers = np.empty_like(given), np.arange(len(given))
+        denoised, misfits = np.full_like(given, np.nan), np.full(len(given), np.nan)
 
         def work(part: slice) -> None:
-            gaps = np.isnan(np.einsum("nka->n", given[part]))
-            if not gaps.all():
-                rows = numbers[part][~gaps]
-                denoised[rows] = self._whole(given[rows], rows)
-            for row in numbers[part][gaps].tolist():
-                denoised[row] = self._partial(given[row], row)
+            own = given[part]
+            flat = own.reshape(len(own), -1)
+            gaps = np.isnan(np.einsum("nk->n", flat))
+            whole = ~gaps & (flat[:, 3:] != flat[:, :-3]).any(1)  # a detector's zeros are no shape
+            if whole.any():
+                rows = slice(None) if whole.all() else whole
+                denoised[part][rows], misfits[part][rows] = self._whole(own[rows])
+            for row in (part.start + np.flatnonzero(gaps)).tolist():
+                denoised[row], misfits[row] = self._partial(given[row])
 
         in_chunks(work, len(given), _CHUNK, workers)
+        unlike = misfits > max(_MOST_UNLIKE, 4 * self.total_variance**0.5)
+        if 2 * unlike.sum() > np.sum(~np.isnan(misfits)):
+            raise ValueError(
+                "the shapes are unlike those the model was fitted to; are they mirrored, or are "
+                "their points in another order?"
+            )
         denoised[:, ~chosen] = given[:, ~chosen]
         if surface is not None:
             _snap(denoised, chosen, surface)

@@ -56,10 +56,10 @@ def convert_frame(poses: ArrayLike, frame: str) -> Floats:
     if frame not in _FRAMES:
         raise ValueError(f"the frame must be one of {', '.join(FRAMES)}; got {frame!r}")
     given, (angle_signs, axis_signs, transposed) = as_poses(poses, "poses"), _FRAMES[frame]
-    if given.ndim == 2:
-        return given * np.array(angle_signs, float)
-    signs = np.outer(axis_signs, axis_signs).astype(float)
-    return (given.swapaxes(1, 2) if transposed else given) * signs
+    given = given.swapaxes(1, 2) if transposed and given.ndim == 3 else given
+    signs = np.array(angle_signs) if given.ndim == 2 else np.outer(axis_signs, axis_signs)
+    converted: Floats = given * signs
+    return converted
 
 
 def _entries_of_angles(angles: Floats) -> Floats:
@@ -104,7 +104,8 @@ def _projected(matrices: Floats) -> Floats:
     cofactors, determinant = _cofactors(start)
     shrink = 1 / np.cbrt(np.where(determinant > 0, determinant, np.nan))
     start *= shrink
-    entries, step = start, cofactors * (shrink * shrink) - start
+    entries: Floats = start
+    step = cofactors * (shrink * shrink) - start
     for _ in range(8):
         entries = entries + 0.5 * step
         if not np.any(squared_norms(step) > 1e-16):  # the error is now about the step squared
@@ -128,7 +129,8 @@ def angles_of(entries: Floats) -> Floats:
     locked = cos_yaw < _LOCKED
     if locked.any():
         pitch[locked], roll[locked] = np.arctan2(-entries[2, 1, locked], entries[1, 1, locked]), 0
-    return np.stack([yaw, pitch, roll], 1) * (180 / np.pi)
+    angles: Floats = np.stack([yaw, pitch, roll], 1) * (180 / np.pi)
+    return angles
 
 
 def as_matrices(poses: ArrayLike, workers: int = 1) -> Floats:

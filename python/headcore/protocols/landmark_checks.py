@@ -18,8 +18,8 @@ from headcore.synthetic import Head
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
 
 # The share of a set's spread that no view of a generic face explains. Real faces in any pose stay
-# under 0.25, faces with whole parts out of order pass 0.4, and points with no structure near 1.
-_NOT_IBUG, _NO_FACE = 0.33, 0.85
+# under 0.32, faces with whole parts out of order lie at 0.5, and mere clouds near 1.
+_NOT_IBUG, _NO_FACE = 0.37, 0.85
 _SUSPECT = 0.05  # mean error over the face's diagonal
 
 
@@ -63,13 +63,15 @@ def check_true_order(pairing: Pairing, true: NDArray[Any]) -> bool:
     if not regions_of(true.shape[1]):
         return False
     shares = unlikeness(true)
-    if _median(shares) > _NO_FACE:
+    typical = _median(shares)
+    if typical > _NO_FACE:
         pairing.notes.append("The true points do not look like faces in iBUG order.")
         return False
     pairing.fail(
-        shares > _NOT_IBUG,
+        typical > _NOT_IBUG,
         "the true points are not in iBUG order; reorder them, or say what they are with --scheme",
     )
+    pairing.flag(shares > _NOT_IBUG, "the true points do not look like a face in iBUG order")
     return True
 
 

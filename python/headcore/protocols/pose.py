@@ -23,6 +23,7 @@ UNITS = ("degrees", "radians")
 CAMERAS = ("depth", "rgb")
 
 _AFLW2000_LIMIT = 99
+_HUGE = 1e9
 
 
 class Reading(NamedTuple):
@@ -69,6 +70,8 @@ def _columns(order: str) -> list[int]:
 def _converted(poses: Poses, reading: Reading, side: str) -> tuple[Records, dict[str, Any], str]:
     """Return one side in headcore's convention, how it was read, and any fault of its unit."""
     values, fault = poses.records.values, ""
+    if (absurd := np.abs(values) > _HUGE).any():
+        values = np.where(absurd, np.nan, values)
     how = {"array": poses.records.array, "frame": poses.frame or reading.frame or "aflw"}
     if values.ndim == 2:
         unit = poses.unit or reading.unit
@@ -109,7 +112,9 @@ def _fail_unsound(pairing: Pairing, both: tuple[Floats, Floats], geodesic: Float
         own, where = poses[suspects], np.zeros(len(poses), bool)
         finite = np.isfinite(own).all(tuple(range(1, own.ndim)))
         where[suspects] = ~finite
-        pairing.fail(where, f"the {side} is blank, NaN or infinite; mend it or leave the item out")
+        pairing.fail(
+            where, f"the {side} is blank, NaN, infinite or huge; mend it or leave the item out"
+        )
         if poses.ndim == 3:
             with np.errstate(all="ignore"):
                 where[suspects] = (np.cross(own[:, 0], own[:, 1]) * own[:, 2]).sum(1) < 0
