@@ -71,5 +71,6 @@ def over_items(runs: Sequence[Run], metric: str) -> Curves | None:
         low = max(low, high - round_up(high - lowest))
     errors = np.linspace(low, high, _STEPS + 1)
     shares = {n: 100 * np.searchsorted(v, errors, "right") / len(v) for n, v in values.items()}
-    label = public(f"an item's {with_unit(runs[0].result, metric)}")
+    kind = "score" if sense(metric) > 0 else "error"
+    label = public(f"{kind} per item: {with_unit(runs[0].result, metric)}")
     return Curves(f"items {public(metric)}", label, "items at or under it (%)", errors, shares)

@@ -72,7 +72,10 @@ def curves_figure(curves: Curves, names: Sequence[str]) -> Figure:
     ]
     axes.set(xlim=curves.errors[[0, -1]], ylim=(0, 100))
     axes.set_ylabel(curves.share_label, **_AS_TYPED)
-    _legend(axes, lines, [names[number] for number in curves.shares], loc="best")
+    every = np.array(list(curves.shares.values()))
+    left, right = np.array_split(every, 2, axis=1)
+    place = "upper left" if (left > 70).sum() < (right < 30).sum() else "lower right"
+    _legend(axes, lines, [names[number] for number in curves.shares], loc=place)
     return figure
 
 

@@ -188,13 +188,15 @@ def compare(
     if unlike := differences(*results):
         raise ValueError(f"{names[0]} and {names[1]} cannot be compared: {'; '.join(unlike)}")
     pairs = _Pairs(results, names)
-    by, groups = pairs.groups(by)
+    by, labels = pairs.groups(by)
+    numbers = {label: number for number, label in enumerate(sorted(set(labels)))}
+    groups = np.array([numbers[label] for label in labels])
 
     found = []
     for metric in _metrics(pairs, metrics):
         rng = np.random.default_rng(seed)  # so that no interval depends on the other metrics
         kept = np.flatnonzero(np.isfinite(pairs.values(metric)).all(0))
-        blocks, count = blocks_of([groups[row] for row in kept.tolist()], rng)
+        blocks, count = blocks_of(groups[kept], rng)
         first, second = pairs.summaries(metric, kept, blocks)
         change, half = second.value - first.value, margin(first, second, confidence, rng)
         low, high = (None, None) if half is None else (change - half, change + half)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -24,15 +23,14 @@ def student_quantile(confidence: float, freedom: float) -> float:
     return math.sqrt(freedom) * math.tan(angle)
 
 
-def blocks_of(groups: Sequence[str], rng: np.random.Generator) -> tuple[Ints, int]:
+def blocks_of(groups: Ints, rng: np.random.Generator) -> tuple[Ints, int]:
     """Return the block that each item is resampled with, and the number of groups.
 
     A block is one group. Very many groups are dealt at random into fewer blocks, which are as
     independent as the groups, and bound the time and the memory.
     """
-    names = sorted(set(groups))
-    numbers = dict(zip(names, rng.permutation(len(names)) % _MOST_BLOCKS, strict=True))
-    return np.array([numbers[group] for group in groups]), len(names)
+    present, places = np.unique(groups, return_inverse=True)
+    return rng.permutation(len(present))[places] % _MOST_BLOCKS, len(present)
 
 
 def margin(a: Summary, b: Summary, confidence: float, rng: np.random.Generator) -> float | None:

@@ -49,7 +49,10 @@ class Move:
     difference: float
 
 
-def _signed(value: float) -> str:
+def _signed(value: float, score: float) -> str:
+    """Show a difference as its score is shown, unless that would hide it."""
+    if abs(value) >= 1e-4 and "e" not in format_score("", score):
+        return f"{value:+.4f}"
     return "+" * (value > 0) + format_score("", value)
 
 
@@ -82,8 +85,14 @@ class Comparison:
         """Return tables, each with the lines that follow it."""
         scores = [["", "A", "B", "B - A", f"{100 * self.confidence:g}% interval", ""]]
         for each in self.differences:
-            ends = " to ".join(_signed(end) for end in (each.low, each.high) if end is not None)
-            values = format_score("", each.a), format_score("", each.b), _signed(each.difference)
+            ends = " to ".join(
+                _signed(end, each.a) for end in (each.low, each.high) if end is not None
+            )
+            values = (
+                format_score("", each.a),
+                format_score("", each.b),
+                _signed(each.difference, each.a),
+            )
             scores.append([f"{each.metric} ({each.over})", *values, ends or "-", each.verdict])
         groups = max(each.groups for each in self.differences)
         lines = [
@@ -97,7 +106,7 @@ class Comparison:
                 move.name,
                 format_score("", move.a),
                 format_score("", move.b),
-                _signed(move.difference),
+                _signed(move.difference, move.a),
             ]
             for move in self.moved
         ]
