@@ -44,10 +44,13 @@ def margin(a: Summary, b: Summary, confidence: float, rng: np.random.Generator) 
     if count < 2:
         return None
     differences: list[Floats] = []
+    sums = [np.ascontiguousarray(each.sums.T) for each in (a, b)]
     for _ in range(RESAMPLES // _AT_ONCE):
         drawn = rng.integers(0, count, (_AT_ONCE, count)) + count * np.arange(_AT_ONCE)[:, None]
         times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
-        differences.append(b.of(times @ b.sums) - a.of(times @ a.sums))
+        # Not a matrix product, whose BLAS would start threads of its own.
+        first, second = (np.einsum("rb,kb->rk", times, each) for each in sums)
+        differences.append(b.of(second) - a.of(first))
     weights = a.weights / a.weights.sum() + b.weights / b.weights.sum()
     freedom = max(weights.sum() ** 2 / (weights**2).sum() - 1, 1)
     error = float(np.std(differences)) * math.sqrt(1 + 1 / freedom)
