@@ -1,4 +1,5 @@
 import json
+from itertools import permutations, product
 
 import pytest
 from numpy.testing import assert_allclose
@@ -83,6 +84,14 @@ def test_the_opal_notebook(known):
     assert_mae(overall, case["opal"]["aligned"]["mae"], 0.01, "aligned_")
     converged = case["alignment_converged"]["camera"]["geodesic"]
     assert_allclose(overall["aligned_geodesic"], converged, rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize("protocol", ["aflw2000", None])
+def test_every_other_order_and_sign_of_real_predictions_fails(protocol):
+    angles = read_poses("aflw2000_fsanet.csv", "prediction").records.values
+    for order, signs in product(permutations(range(3)), product((1, -1), repeat=3)):
+        result = hc.evaluate_pose("aflw2000_gt.csv", angles[:, order] * signs, protocol=protocol)
+        assert result.complete == (order == (0, 1, 2) and signs == (1, 1, 1))
 
 
 def test_wrap_cases(known):

@@ -101,6 +101,8 @@ def test_another_frame_fails_unless_declared(frame):
 def test_a_poor_method_is_scored_not_refused():
     for guess in (np.zeros((40, 3)), np.random.default_rng(1).normal(0, 30, (40, 3))):
         assert hc.evaluate_pose(TRUTH, guess).complete
+    batches = np.random.default_rng(2).normal(0, 30, (50, 8, 3))
+    assert all(hc.evaluate_pose(TRUTH[:8], guess).complete for guess in batches)
 
 
 def test_one_unsound_item_fails_alone(tmp_path):

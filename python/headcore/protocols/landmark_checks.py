@@ -20,6 +20,7 @@ MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
 # The share of a set's spread that no view of a generic face explains. Real faces in any pose stay
 # under 0.32, faces with whole parts out of order lie at 0.5, and mere clouds near 1.
 _NOT_IBUG, _NO_FACE = 0.37, 0.85
+_CLEARLY = 0.2  # pixels; good methods have biases of their own of over half a pixel
 _SUSPECT = 0.05  # mean error over the face's diagonal
 
 
@@ -139,5 +140,6 @@ def origin_that_fits(true: NDArray[Any], guess: NDArray[Any], candidates: list[i
     if len(offsets) < 2:
         return None
     centre = np.median(offsets, 0)
-    doubt = 2 * np.median(np.abs(offsets - centre), 0) / np.sqrt(len(offsets))
-    return next((s for s in candidates if np.all(np.abs(centre - s) + 2 * doubt < 0.4)), None)
+    doubt = 2 * np.median(np.abs(offsets - centre), 0) / np.sqrt(len(offsets))  # standard error
+    fitting = (s for s in candidates if max(*np.abs(centre - s), *doubt) < _CLEARLY)
+    return next(fitting, None)

@@ -32,19 +32,23 @@ def unit_fault(angles: Floats, declared: str | None, side: str) -> str:
 def _column_fault(true: Floats, guess: Floats) -> str:
     """Name an angle that another column, or its own negated, follows closely and far better."""
     true, guess = wrap(true.copy()), wrap(guess.copy())
-    centred = [each - each.mean(0) for each in (true, guess)]
+    # Real labels near gimbal lock are wild, so the extremes are clipped and errors are medians.
+    cut = len(true) // 20
+    clipped = [each.clip(*np.sort(each, 0)[[cut, -1 - cut]]) for each in (true, guess)]
+    centred = [each - each.mean(0) for each in clipped]
     first, second = (each / np.maximum(np.sqrt((each**2).sum(0)), 1e-9) for each in centred)
+    closely = max(0.7, 6 / np.sqrt(len(true) + 34))  # a correlation six standard errors from none
     for angle, name in enumerate(ANGLES):
         follows = np.einsum("n,nk->k", first[:, angle], second)
         column = int(np.argmax(np.abs(follows)))
         candidates = guess[:, angle], np.sign(follows[column]) * guess[:, column]
-        given, better = (np.abs(wrap(each - true[:, angle])).mean() for each in candidates)
-        if abs(follows[column]) > 0.7 and follows[angle] < 0.5 and better < 0.6 * given:
+        given, better = (np.median(np.abs(wrap(each - true[:, angle]))) for each in candidates)
+        if abs(follows[column]) > closely and follows[angle] < 0.5 and better < 0.6 * given:
             other = f"the predicted {ANGLES[column]}" + (", negated," * int(follows[column] < 0))
             return (
-                f"{other} fits the true {name} far better than the {name} as read (an error of "
-                f"{better:.1f} against {given:.1f} degrees); declare the order and the frame with "
-                "--prediction-order and --prediction-frame"
+                f"{other} fits the true {name} far better than the {name} as read (a median "
+                f"error of {better:.1f} against {given:.1f} degrees); declare the order and the "
+                "frame with --prediction-order and --prediction-frame"
             )
     return ""
 
@@ -54,13 +58,14 @@ def convention_fault(true: Floats, guess: Floats) -> str:
     if len(true) < _FEWEST:
         return ""
     angles = [each if each.ndim == 2 else as_angles(each) for each in (true, guess)]
-    errors = {frame: geodesic_error(true, convert_frame(guess, frame)).mean() for frame in FRAMES}
+    errors = {f: float(np.median(geodesic_error(true, convert_frame(guess, f)))) for f in FRAMES}
     best = min(errors, key=errors.__getitem__)
     columns = _column_fault(*angles)
     if errors[best] < 0.6 * errors["aflw"] and columns:
         return (
-            f"the prediction fits far better in the {best} frame (an error of {errors[best]:.1f} "
-            f"against {errors['aflw']:.1f} degrees); declare it with --prediction-frame"
+            f"the prediction fits far better in the {best} frame (a median error of "
+            f"{errors[best]:.1f} against {errors['aflw']:.1f} degrees); declare it with "
+            "--prediction-frame"
         )
     if not columns and errors["aflw"] > 150:
         return (
