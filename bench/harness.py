@@ -1,9 +1,12 @@
 """Timing headcore beside its peers, in one run and on one core each."""
 
 import gc
+import os
 import time
 from collections.abc import Callable
 from typing import NamedTuple
+
+ALL_CPUS = os.sched_getaffinity(0)
 
 
 class Row(NamedTuple):

@@ -15,7 +15,7 @@ for variable in ("OMP", "OPENBLAS", "MKL", "IGL", "TBB"):
     os.environ[f"{variable}_NUM_THREADS"] = "1"
 
 import headcore as hc  # noqa: E402
-from harness import best_times  # noqa: E402
+from harness import ALL_CPUS, best_times  # noqa: E402
 
 SUITES = ("kernels", "files", "protocols", "metrics", "survey")
 PACKAGES = "numpy scipy fcpw libigl open3d point-cloud-utils pykdtree napf trimesh pyminiply"
@@ -74,6 +74,7 @@ def main():
     parser.add_argument("--match", default="", help="only rows whose group and job match this")
     parser.add_argument("--json", type=Path, help="also save every peer's time here")
     arguments = parser.parse_args()
+    os.sched_setaffinity(0, {min(ALL_CPUS)})  # some peers start a thread per CPU whatever is asked
     records = []
     print(machine(), end="\n\n| Group | Job | headcore | Fastest peer | Ratio | Target |\n")
     print("|---|---|---|---|---|---|")

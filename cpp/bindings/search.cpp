@@ -93,6 +93,19 @@ Array<double> distances_to(const MeshIndex& mesh, py::handle points, int workers
   return distances;
 }
 
+Array<double> distances_once(py::handle points, py::handle vertices, py::handle faces,
+                             int workers) {
+  const Queries queries(points);
+  const Points vertex_view = rows<double>(vertices);
+  const Faces face_view = rows<std::int64_t>(faces);
+  Array<double> distances(static_cast<py::ssize_t>(queries.size()));
+  const Span<double> out = writable(distances);
+  unlocked([&] {
+    surface_distance(queries.sorted(), vertex_view, face_view, out, interruptible(workers));
+  });
+  return distances;
+}
+
 py::tuple closest(const MeshIndex& mesh, py::handle points, int workers) {
   const Queries queries(points);
   Array<double> distances(static_cast<py::ssize_t>(queries.size()));
@@ -126,6 +139,7 @@ void bind_search(py::module_& module) {
       .def(py::init(&index_mesh))
       .def("distances", &distances_to)
       .def("closest", &closest);
+  module.def("surface_distance", &distances_once);
   module.def("z_accuracy", &depth_order);
   module.def("check_mesh", [](py::handle vertices, py::handle faces) {
     check_points(rows<double>(vertices), "vertices");

@@ -43,4 +43,17 @@ class Buffer {
   T* data_ = nullptr;
 };
 
+/// A Buffer for the length of one call, which is on the stack if it has N elements or fewer.
+template <class T, std::size_t N>
+class Scratch {
+ public:
+  explicit Scratch(std::size_t size) : large_(size > N ? Buffer<T>(size) : Buffer<T>()) {}
+
+  [[nodiscard]] T* data() const { return large_.data() != nullptr ? large_.data() : small_; }
+
+ private:
+  mutable T small_[N];
+  Buffer<T> large_;
+};
+
 }  // namespace headcore::detail

@@ -1,4 +1,4 @@
-// nanoflann, for the searches that do not fit in vector lanes: very many neighbours, or a radius.
+// nanoflann, for more neighbours than the vector kernels keep.
 #pragma once
 
 #include <utility>
@@ -29,13 +29,6 @@ class GeneralSearch {
     Collector collector{found, k, std::nextafter(squared_bound, -1.0)};
     index_.findNeighbors(collector, query);
     std::sort(found.begin(), found.end());
-  }
-
-  /// All points up to a squared distance, in no order.
-  void within(const double* query, double squared_radius, std::vector<Found>& found) const {
-    found.clear();
-    Collector collector{found, cloud_.size + 1, squared_radius};
-    index_.findNeighbors(collector, query);
   }
 
  private:

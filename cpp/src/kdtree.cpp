@@ -2,35 +2,21 @@
 
 #include <atomic>
 #include <cmath>
-#include <numeric>
 #include <stdexcept>
 
 #include "general_search.hpp"
 #include "packets.hpp"
 #include "parallel.hpp"
+#include "radius_search.hpp"
 
 namespace headcore {
 
-using detail::Buffer;
 using detail::kLanes;
 using detail::Packets;
 
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-/// Calls visit(row, point) for each query of a chunk.
-template <class Visit>
-void for_each_query(const Packets& packets, std::size_t chunk, const Visit& visit) {
-  const detail::Range blocks = packets.blocks_of(chunk);
-  for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
-    const auto& xyz = packets.blocks[block].xyz;
-    for (std::size_t lane = 0; lane < packets.counts[block]; ++lane) {
-      const std::array<double, 3> point{xyz[0][lane], xyz[1][lane], xyz[2][lane]};
-      visit(packets.row(block, lane), point.data());
-    }
-  }
-}
 
 }  // namespace
 
@@ -61,33 +47,34 @@ struct KDTree::Impl {
     const bool alone =
         packets.size <= detail::kPacketBlocks * kLanes || tree.size > 8 * packets.size;
     const detail::Range blocks = packets.blocks_of(chunk);
-    const Buffer<detail::Level> stack(tree.depth);
-    const Buffer<detail::Hit> hits(blocks.size() * k);
-    detail::kernels().nearest_points(tree.view(points, points, nullptr),
+    const detail::Scratch<detail::Level, 16> stack(tree.depth);
+    const detail::Scratch<detail::Hit, 16> hits(blocks.size() * k);
+    detail::kernels().nearest_points(tree.view(points, points),
                                      packets.job(chunk, alone, stack.data(), hits.data()), k,
                                      squared_bound);
-    for (std::size_t block = blocks.begin; block < blocks.end; ++block) {
-      for (std::size_t lane = 0; lane < packets.counts[block]; ++lane) {
-        const std::size_t first = packets.row(block, lane) * k;
-        for (std::size_t j = 0; j < k; ++j) {
-          const detail::Hit& hit = hits[(block - blocks.begin) * k + j];
-          const bool found = hit.slot[lane] >= 0;
-          distances[first + j] = found ? std::sqrt(hit.squared[lane]) : kInfinity;
-          indices[first + j] = found ? tree.order[static_cast<std::uint32_t>(hit.slot[lane])]
-                                     : static_cast<std::int64_t>(tree.size);
-        }
+    packets.for_each_query(blocks, [&](std::size_t block, std::size_t lane) {
+      const std::size_t first = packets.row(block, lane) * k;
+      for (std::size_t j = 0; j < k; ++j) {
+        const detail::Hit& hit = hits.data()[(block - blocks.begin) * k + j];
+        const bool found = hit.slot[lane] >= 0;
+        distances[first + j] = found ? std::sqrt(hit.squared[lane]) : kInfinity;
+        indices[first + j] = found ? tree.order[static_cast<std::uint32_t>(hit.slot[lane])]
+                                   : static_cast<std::int64_t>(tree.size);
       }
-    }
+    });
   }
 
   void query_many(const Packets& packets, std::size_t chunk, std::size_t k, double squared_bound,
                   Span<double> distances, Span<std::int64_t> indices) const {
     std::vector<detail::Found> found;
-    for_each_query(packets, chunk, [&](std::size_t row, const double* point) {
-      general().nearest(point, k, squared_bound, found);
+    packets.for_each_query(packets.blocks_of(chunk), [&](std::size_t block, std::size_t lane) {
+      const auto& xyz = packets.blocks[block].xyz;
+      const std::array<double, 3> point{xyz[0][lane], xyz[1][lane], xyz[2][lane]};
+      general().nearest(point.data(), k, squared_bound, found);
+      const std::size_t first = packets.row(block, lane) * k;
       for (std::size_t j = 0; j < k; ++j) {
-        distances[row * k + j] = j < found.size() ? std::sqrt(found[j].first) : kInfinity;
-        indices[row * k + j] =
+        distances[first + j] = j < found.size() ? std::sqrt(found[j].first) : kInfinity;
+        indices[first + j] =
             j < found.size() ? tree.order[found[j].second] : static_cast<std::int64_t>(tree.size);
       }
     });
@@ -138,33 +125,8 @@ Neighbourhoods KDTree::query_radius(const SortedPoints& queries, Span<const doub
   if (!std::all_of(radii.data, radii.data + radii.size, [](double r) { return r >= 0; })) {
     throw std::invalid_argument("a radius must be 0 or more");
   }
-  const Packets& packets = queries.packets();
-  const detail::GeneralSearch& search = impl_->general();
-  Neighbourhoods all{std::vector<std::int64_t>(queries.size() + 1), {}};
-  std::vector<std::vector<std::uint32_t>> by_chunk(packets.chunks());
-  detail::parallel_for(packets.chunks(), execution, [&](std::size_t chunk) {
-    std::vector<detail::Found> found;
-    std::vector<std::uint32_t>& kept = by_chunk[chunk];
-    for_each_query(packets, chunk, [&](std::size_t row, const double* point) {
-      const double radius = radii[radii.size == 1 ? 0 : row];
-      search.within(point, radius * radius, found);
-      const auto count = static_cast<std::int64_t>(found.size());
-      for (const detail::Found& each : found) kept.push_back(impl_->tree.order[each.second]);
-      std::sort(kept.end() - count, kept.end());
-      all.starts[row + 1] = count;
-    });
-  });
-  std::partial_sum(all.starts.begin(), all.starts.end(), all.starts.begin());
-  all.indices.resize(static_cast<std::size_t>(all.starts.back()));
-  for (std::size_t chunk = 0; chunk < by_chunk.size(); ++chunk) {
-    auto next = by_chunk[chunk].begin();
-    for_each_query(packets, chunk, [&](std::size_t row, const double* /*point*/) {
-      const std::int64_t count = all.starts[row + 1] - all.starts[row];
-      std::copy_n(next, count, all.indices.begin() + all.starts[row]);
-      next += count;
-    });
-  }
-  return all;
+  const detail::TreeView view = impl_->tree.view(impl_->points, impl_->points);
+  return detail::search_radius(impl_->tree, view, queries.packets(), radii, execution);
 }
 
 }  // namespace headcore

@@ -13,7 +13,7 @@ constexpr std::size_t kPacketBlocks = 8;   // the most blocks that walk the tree
 constexpr std::size_t kTriangleLeaf = 16;  // the most triangles in a leaf
 constexpr std::size_t kPointLeaf = 24;     // the most points in a leaf
 constexpr std::size_t kMaxPacketK = 8;     // the most neighbours that packets search for
-constexpr std::size_t kMaxLoneK = 128;     // the most that a lone query does
+constexpr std::size_t kMaxLoneK = 512;     // the most that a lone query does
 
 /// The tight boxes of up to eight children. An unused place has an inside-out box.
 struct alignas(64) Node {
@@ -39,13 +39,24 @@ struct Frame {
   Side<T> left, right;  // towards a, towards b
 };
 
-/// A tree whose primitives lie in slots. Each array is readable a whole leaf past the last slot.
+/// A mesh by slot, and where its frames go.
+struct Triangles {
+  const double* vertices;
+  const std::int64_t* faces;
+  const std::uint32_t* order;  // the face in each slot
+  Frame<double>* frames;
+  std::uint8_t* corner_a;  // which corner of the face is its frame's a; kUnframed before that
+};
+
+constexpr std::uint8_t kUnframed = 3;
+
+/// A tree whose primitives lie in slots. The boxes are readable a whole leaf past the last slot.
 struct TreeView {
   const Node* nodes;
   const double* lo[3];  // per axis, the boxes of the primitives; for points, the points
   const double* hi[3];
   const Frame<double>* frames;  // null for points
-  std::size_t size;
+  const Triangles* unframed;    // if set, a search makes each leaf's frames as it first needs them
 };
 
 /// Eight vectors. A short block repeats its last one.
@@ -89,14 +100,19 @@ struct Moments {
   double fd[7];
 };
 
+/// Receives, for each of `count` slots from `first`, a bit per query of the packet that it is near.
+struct Sink {
+  void (*take)(void* context, std::size_t first, std::size_t count, const std::uint64_t* queries);
+  void* context;
+};
+
 /// One vector target's build of the kernels.
 struct Kernels {
   /// Sets the boxes of all nodes from those of the primitives.
   void (*fit_boxes)(const TreeView& tree, Node* nodes, std::size_t count);
-  /// Fills the frames, boxes and corner naming of triangles order[0 .. count).
-  void (*make_frames)(const double* vertices, const std::int64_t* faces, const std::uint32_t* order,
-                      std::size_t count, Frame<double>* frames, double* const* lo,
-                      double* const* hi, std::uint8_t* corner_a);
+  /// Fills the boxes of the first `count` slots, and their frames if asked.
+  void (*place_triangles)(const Triangles& mesh, std::size_t count, double* const* lo,
+                          double* const* hi, bool with_frames);
   /// With `warm`, job.hits holds the answer to a similar search, to start from.
   void (*nearest_triangles)(const TreeView& tree, const Job& job, const Affine* move, bool warm);
   /// Writes the closest points and their weights on the corners a, b and c.
@@ -106,6 +122,9 @@ struct Kernels {
   void (*sum_moments)(const TreeView& tree, const Job& job, const Affine& move, double limit,
                       Moments& sums);
   void (*nearest_points)(const TreeView& tree, const Job& job, std::size_t k, double squared_bound);
+  /// Finds the points nearer to one packet's queries than their squared `bounds`, a Hit a block.
+  void (*points_within)(const TreeView& tree, Level* stack, const Block* blocks, const Hit* bounds,
+                        std::size_t count, Sink sink);
 };
 
 extern const Kernels kernels_baseline;

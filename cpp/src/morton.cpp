@@ -26,7 +26,7 @@ std::size_t digit(std::uint64_t entry, unsigned pass) {
 }  // namespace
 
 void sort_by_key(std::uint64_t* entries, std::size_t count) {
-  if (count < 128) {
+  if (count < 96) {
     std::sort(entries, entries + count);
     return;
   }

@@ -32,11 +32,25 @@ struct Packets {
     return rows[block * kLanes + lane];
   }
 
+  /// Calls visit(block, lane) for each query of some blocks.
+  template <class Visit>
+  void for_each_query(Range some, const Visit& visit) const {
+    for (std::size_t block = some.begin; block < some.end; ++block) {
+      for (std::size_t lane = 0, count = counts[block]; lane < count; ++lane) visit(block, lane);
+    }
+  }
+
   std::size_t size;
   std::vector<std::uint32_t> starts;  // each packet's first block, then the number of blocks
   Buffer<Block> blocks;
   Buffer<std::uint8_t> counts;
   Buffer<std::uint32_t> rows;
+
+ private:
+  void allocate();
+
+  template <class RowAt>
+  void fill(Points points, Range packet, std::size_t block, const RowAt& row_at) const;
 };
 
 }  // namespace headcore::detail

@@ -16,6 +16,10 @@ namespace headcore::detail {
 /// cannot depend on the threads. If pieces throw, the lowest one's exception comes out.
 template <class Work>
 void parallel_for(std::size_t count, const Execution& execution, const Work& work) {
+  if (count == 1) {
+    work(0);
+    return;
+  }
   std::atomic<std::size_t> next{0};
   std::mutex mutex;
   std::exception_ptr error;

@@ -135,11 +135,9 @@ class Objective {
   /// Calls visit(row, squared distance on the unmoved mesh) for every scan point.
   template <class Visit>
   void for_each_point(const Pass& pass, const Visit& visit) const {
-    for (std::size_t block = 0; block < scan_.starts.back(); ++block) {
-      for (std::size_t lane = 0; lane < scan_.counts[block]; ++lane) {
-        visit(scan_.row(block, lane), pass.hits[block].squared[lane]);
-      }
-    }
+    scan_.for_each_query({0, scan_.starts.back()}, [&](std::size_t block, std::size_t lane) {
+      visit(scan_.row(block, lane), pass.hits[block].squared[lane]);
+    });
   }
 
  private:

@@ -29,6 +29,9 @@ std::size_t drop_copies(Points vertices, Faces faces, Span<std::uint64_t> indice
 }
 
 Tree group_triangles(Points vertices, Faces faces) {
+  if (faces.size == 0) throw std::invalid_argument("the mesh has no faces, so it has no surface");
+  check_points(vertices, "vertices");
+  check_faces(faces, vertices.size);
   const Buffer<double> centres(3 * faces.size);
   for (std::size_t face = 0; face < faces.size; ++face) {
     const double* a = vertices[static_cast<std::size_t>(faces[face][0])];
@@ -48,7 +51,7 @@ void write_block(const TriangleTree& mesh, const Packets& queries, std::size_t b
                  const Hit& hit, const Closest& out) {
   const std::size_t count = queries.counts[block];
   if (out.distances.size != 0) {
-    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    for (std::size_t lane = 0; lane < count; ++lane) {
       out.distances[queries.row(block, lane)] = std::sqrt(hit.squared[lane]);
     }
   }
@@ -69,54 +72,55 @@ void write_block(const TriangleTree& mesh, const Packets& queries, std::size_t b
   }
 }
 
+void search(const TriangleTree& mesh, const Packets& queries, const Closest& out,
+            const Execution& execution) {
+  for (const std::size_t size :
+       {out.distances.size, out.faces.size, out.points.size, out.barycentric.size}) {
+    if (size != 0 && size != queries.size) {
+      throw std::invalid_argument("each output must be empty or have one row per query");
+    }
+  }
+  parallel_for(queries.chunks(), execution, [&](std::size_t chunk) {
+    const Range blocks = queries.blocks_of(chunk);
+    const Scratch<Level, 16> stack(mesh.tree.depth);
+    const Scratch<Hit, 16> hits(blocks.size());
+    const Job job = queries.job(chunk, mesh.better_alone(queries), stack.data(), hits.data());
+    kernels().nearest_triangles(mesh.view(), job, nullptr, false);
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      write_block(mesh, queries, blocks.begin + i, hits.data()[i], out);
+  });
+}
+
 }  // namespace
 
-TriangleTree::TriangleTree(Points vertices, Faces faces)
+TriangleTree::TriangleTree(Points vertices, Faces faces, bool lazy)
     : tree(group_triangles(vertices, faces)),
       lo(faces.size),
       hi(faces.size),
-      frames(faces.size + kLanes),
-      corner_a(faces.size + kLanes) {
-  kernels().make_frames(vertices.data, faces.data, tree.order.data(), faces.size, frames.data(),
-                        lo.data(), hi.data(), corner_a.data());
+      frames(faces.size),
+      corner_a(faces.size) {
+  const Triangles mesh{vertices.data, faces.data, tree.order.data(), frames.data(),
+                       corner_a.data()};
+  kernels().place_triangles(mesh, faces.size, lo.data(), hi.data(), !lazy);
   tree.fit_boxes(lo, hi);
+  if (lazy) unframed = mesh;
 }
 
 }  // namespace detail
 
-MeshIndex::MeshIndex(Points vertices, Faces faces) {
-  if (faces.size == 0) throw std::invalid_argument("the mesh has no faces, so it has no surface");
-  check_points(vertices, "vertices");
-  check_faces(faces, vertices.size);
-  tree_ = std::make_shared<const detail::TriangleTree>(vertices, faces);
-}
+MeshIndex::MeshIndex(Points vertices, Faces faces)
+    : tree_(std::make_shared<const detail::TriangleTree>(vertices, faces, false)) {}
 
 void MeshIndex::closest(const SortedPoints& queries, const Closest& out,
                         const Execution& execution) const {
-  for (const std::size_t size :
-       {out.distances.size, out.faces.size, out.points.size, out.barycentric.size}) {
-    if (size != 0 && size != queries.size()) {
-      throw std::invalid_argument("each output must be empty or have one row per query");
-    }
-  }
-  const detail::Packets& packets = queries.packets();
-  detail::parallel_for(packets.chunks(), execution, [&](std::size_t chunk) {
-    const detail::Range blocks = packets.blocks_of(chunk);
-    const detail::Buffer<detail::Level> stack(tree_->tree.depth);
-    const detail::Buffer<detail::Hit> hits(blocks.size());
-    detail::kernels().nearest_triangles(
-        tree_->view(), packets.job(chunk, tree_->better_alone(packets), stack.data(), hits.data()),
-        nullptr, false);
-    for (std::size_t i = 0; i < blocks.size(); ++i) {
-      detail::write_block(*tree_, packets, blocks.begin + i, hits[i], out);
-    }
-  });
+  detail::search(*tree_, queries.packets(), out, execution);
 }
 
-void surface_distance(Points points, Points vertices, Faces faces, Span<double> out,
+void surface_distance(const SortedPoints& points, Points vertices, Faces faces, Span<double> out,
                       const Execution& execution) {
-  if (out.size != points.size) throw std::invalid_argument("out must have one value per point");
-  MeshIndex(vertices, faces).closest(points, {out, {}, {}, {}}, execution);
+  if (out.size != points.size()) throw std::invalid_argument("out must have one value per point");
+  const detail::TriangleTree mesh(vertices, faces, execution.workers <= 1);
+  detail::search(mesh, points.packets(), {out, {}, {}, {}}, execution);
 }
 
 }  // namespace headcore

@@ -69,7 +69,7 @@ Tree::Tree(Points centres, std::size_t leaf_size, const MortonOrder::Thin& thin)
 }
 
 void Tree::fit_boxes(const Axes& lo, const Axes& hi) {  // NOLINT(*-make-member-function-const)
-  kernels().fit_boxes(view(lo, hi, nullptr), nodes.data(), node_count);
+  kernels().fit_boxes(view(lo, hi), nodes.data(), node_count);
 }
 
 }  // namespace headcore::detail

@@ -29,8 +29,8 @@ struct Tree {
   /// Sets every node's boxes from those of the primitives, given by slot.
   void fit_boxes(const Axes& lo, const Axes& hi);
 
-  [[nodiscard]] TreeView view(const Axes& lo, const Axes& hi, const Frame<double>* frames) const {
-    return {nodes.data(), {lo[0], lo[1], lo[2]}, {hi[0], hi[1], hi[2]}, frames, size};
+  [[nodiscard]] TreeView view(const Axes& lo, const Axes& hi) const {
+    return {nodes.data(), {lo[0], lo[1], lo[2]}, {hi[0], hi[1], hi[2]}, nullptr, nullptr};
   }
 
   std::size_t size;

@@ -57,50 +57,69 @@ Covariance covariance(Points source, Points target, Span<const double> weights) 
                     [&](std::size_t i) { return weights[i] / *heaviest; });
 }
 
-/// One-sided Jacobi: turns pairs of `columns` until they are orthogonal, and `v` with them.
-void orthogonalise(Matrix<3>& columns, Matrix<3>& v) {
-  constexpr int kMaxTurns = 90;  // a dozen is usual
-  std::size_t p = 0;
-  std::size_t q = 1;
-  for (int turn = 0, settled = 0; settled < 3 && turn < kMaxTurns; ++turn, p = q, q = (q + 1) % 3) {
-    const double pp = dot(columns[p], columns[p]);
-    const double qq = dot(columns[q], columns[q]);
-    const double pq = 2 * dot(columns[p], columns[q]);
-    const double longer = std::max(pp, qq);
-    if (pq * pq <= 4 * kEpsilon * kEpsilon * longer * std::max(std::min(pp, qq), 1e-6 * longer)) {
-      ++settled;
-      continue;
+/// The singular value decomposition U S V' of a covariance, by one-sided Jacobi turns.
+struct Decomposition {
+  Decomposition() = default;
+
+  explicit Decomposition(const Covariance& given) : sums(given) {
+    for (const Vector<3>& column : sums.columns) {
+      for (const double value : column) largest = std::max(largest, std::abs(value));
     }
+    if (largest < 1e-300 || sums.source_spread < 1e-300) {
+      throw std::invalid_argument(
+          "the points fix no rotation: those of one set coincide, or the sets are unrelated");
+    }
+    for (std::size_t i = 0; i < 3; ++i) w[i] = (1 / largest) * sums.columns[i];
+  }
+
+  /// Makes columns P and Q orthogonal. False once all three pairs are.
+  template <std::size_t P, std::size_t Q>
+  bool turn() {
+    if (settled == 3) return false;
+    const double pp = dot(w[P], w[P]);
+    const double qq = dot(w[Q], w[Q]);
+    const double pq = 2 * dot(w[P], w[Q]);
+    const double longer = std::max(pp, qq);
+    if (pq * pq <= 4 * kEpsilon * kEpsilon * longer * std::max(std::min(pp, qq), 1e-6 * longer))
+      return ++settled < 3;
     settled = 1;
     const double hypotenuse = std::sqrt((qq - pp) * (qq - pp) + pq * pq);
     const double adjacent = std::abs(qq - pp) + hypotenuse;
     const double scale = 1 / std::sqrt(2 * hypotenuse * adjacent);
     const double cos = adjacent * scale;
-    const double sin = (qq < pp ? -pq : pq) * scale;
-    for (Matrix<3>* m : {&columns, &v}) {
-      const Vector<3> first = (*m)[p];
-      (*m)[p] = cos * first - sin * (*m)[q];
-      (*m)[q] = sin * first + cos * (*m)[q];
+    const double sin = std::copysign(1.0, qq - pp) * pq * scale;
+    for (Matrix<3>* m : {&w, &v}) {
+      const Vector<3> first = (*m)[P];
+      (*m)[P] = cos * first - sin * (*m)[Q];
+      (*m)[Q] = sin * first + cos * (*m)[Q];
     }
+    return true;
+  }
+
+  Covariance sums{};
+  double largest = 0;
+  Matrix<3> w{};  // the columns of U S, over `largest`
+  Matrix<3> v{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  int settled = 0;
+};
+
+/// Finishes several decompositions in step: each turn is one long chain of roots and a division,
+/// and the processor overlaps those of different sets.
+void decompose(Span<Decomposition> all) {
+  constexpr int kMaxSweeps = 30;  // four is usual
+  bool busy = true;
+  for (int sweep = 0; busy && sweep < kMaxSweeps; ++sweep) {
+    busy = false;
+    for (std::size_t i = 0; i < all.size; ++i) all[i].turn<0, 1>();
+    for (std::size_t i = 0; i < all.size; ++i) all[i].turn<1, 2>();
+    for (std::size_t i = 0; i < all.size; ++i) busy |= all[i].turn<2, 0>();
   }
 }
 
 Vector<3> unit(const Vector<3>& a) { return (1 / norm(a)) * a; }
 
-Similarity fit(Covariance sums, UmeyamaOptions options) {
-  double largest = 0;
-  for (const Vector<3>& column : sums.columns) {
-    for (const double value : column) largest = std::max(largest, std::abs(value));
-  }
-  if (largest < 1e-300 || sums.source_spread < 1e-300) {
-    throw std::invalid_argument(
-        "the points fix no rotation: those of one set coincide, or the sets are unrelated");
-  }
-  Matrix<3>& w = sums.columns;  // becomes U S of the decomposition U S V'
-  for (Vector<3>& column : w) column = (1 / largest) * column;
-  Matrix<3> v{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-  orthogonalise(w, v);
-
+Similarity fit(const Decomposition& done, UmeyamaOptions options) {
+  const auto& [sums, largest, w, v, settled] = done;
   const Vector<3> sizes{norm(w[0]), norm(w[1]), norm(w[2])};
   const auto least =
       static_cast<std::size_t>(std::min_element(sizes.begin(), sizes.end()) - sizes.begin());
@@ -134,6 +153,20 @@ Similarity fit(Covariance sums, UmeyamaOptions options) {
   return result;
 }
 
+Decomposition start(Points source, Points target, Span<const double> weights) {
+  if (source.size != target.size || source.size < 3) {
+    throw std::invalid_argument(
+        "source and target need the same number of points, at least 3; got " +
+        std::to_string(source.size) + " and " + std::to_string(target.size));
+  }
+  if (weights.size != 0 && weights.size != source.size) {
+    throw std::invalid_argument("weights must hold one value per point");
+  }
+  check_points(source, "source");
+  check_points(target, "target");
+  return Decomposition(covariance(source, target, weights));
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -151,17 +184,9 @@ void Similarity::apply(Points points, Rows3<double> out) const {
 
 Similarity umeyama(Points source, Points target, UmeyamaOptions options,
                    Span<const double> weights) {
-  if (source.size != target.size || source.size < 3) {
-    throw std::invalid_argument(
-        "source and target need the same number of points, at least 3; got " +
-        std::to_string(source.size) + " and " + std::to_string(target.size));
-  }
-  if (weights.size != 0 && weights.size != source.size) {
-    throw std::invalid_argument("weights must hold one value per point");
-  }
-  check_points(source, "source");
-  check_points(target, "target");
-  return detail::fit(detail::covariance(source, target, weights), options);
+  detail::Decomposition one = detail::start(source, target, weights);
+  detail::decompose({&one, 1});
+  return detail::fit(one, options);
 }
 
 void umeyama_batch(Points source, Points target, std::size_t count, Span<Similarity> out,
@@ -173,14 +198,22 @@ void umeyama_batch(Points source, Points target, std::size_t count, Span<Similar
   }
   constexpr std::size_t kChunk = 1024;
   detail::parallel_for((out.size + kChunk - 1) / kChunk, execution, [&](std::size_t chunk) {
-    for (std::size_t i = chunk * kChunk; i < std::min(out.size, (chunk + 1) * kChunk); ++i) {
-      const auto start = [&](std::size_t size) { return size > count ? i * count : 0; };
+    const std::size_t end = std::min(out.size, (chunk + 1) * kChunk);
+    std::array<detail::Decomposition, 8> group;
+    for (std::size_t first = chunk * kChunk; first < end; first += group.size()) {
+      const std::size_t size = std::min(group.size(), end - first);
+      std::size_t i = 0;
+      const auto at = [&](std::size_t rows) { return rows > count ? (first + i) * count : 0; };
       try {
-        out[i] =
-            umeyama({source[start(source.size)], count}, {target[start(target.size)], count},
-                    options, {weights.data + start(weights.size), std::min(weights.size, count)});
+        for (i = 0; i < size; ++i) {
+          group[i] =
+              detail::start({source[at(source.size)], count}, {target[at(target.size)], count},
+                            {weights.data + at(weights.size), std::min(weights.size, count)});
+        }
+        detail::decompose({group.data(), size});
+        for (i = 0; i < size; ++i) out[first + i] = detail::fit(group[i], options);
       } catch (const std::invalid_argument& error) {
-        throw std::invalid_argument("set " + std::to_string(i) + ": " + error.what());
+        throw std::invalid_argument("set " + std::to_string(first + i) + ": " + error.what());
       }
     }
   });

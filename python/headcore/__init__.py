@@ -40,7 +40,7 @@ _NAMES = {
     "results.result": "Result load_result",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
-_PACKAGES = ("compat", "metrics", "reference", "synthetic")
+_PACKAGES = ("reference", "synthetic")
 
 __all__ = ["__version__", *sorted(_MODULES)]
 

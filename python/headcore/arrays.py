@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from headcore._core import is_points
+
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
@@ -42,6 +44,8 @@ def as_floats(values: Any, name: str) -> Floats:
 
 def as_points(values: Any, name: str) -> Floats:
     """Return float64 points of shape (n, 3)."""
+    if is_points(values):
+        return values
     points = as_floats(values, name)
     if points.ndim != 2 or points.shape[1] != 3:
         hint = f"; if each column is a point, pass {name}.T" if points.shape[:-1] == (3,) else ""

@@ -82,7 +82,7 @@ def test_changing_an_input_later_changes_no_index():
 
     def answers(tree, index, points, scan):
         return [
-            tree.query(POINTS, 130),
+            tree.query(POINTS[:300], 520),
             index.closest(points),
             scan.score(MESH, Head().landmarks()).distances,
         ]
@@ -108,7 +108,7 @@ def test_results_pickle(pairs_set, tmp_path, stored):
 
 def test_one_index_serves_many_threads():
     def answers(tree, index):
-        return [tree.query(POINTS[:300], 130), tree.query(POINTS), index.closest(POINTS)]
+        return [tree.query(POINTS[:300], 520), tree.query(POINTS), index.closest(POINTS)]
 
     shared = hc.KDTree(MESH.vertices), hc.MeshIndex(MESH)
     with ThreadPoolExecutor(8) as pool:

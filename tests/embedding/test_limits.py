@@ -45,7 +45,7 @@ n, rng = 1_000_000, np.random.default_rng(0)
 points = {cloud}
 tree = hc.KDTree(points)
 assert not tree.query(points)[0].any()
-for k, step in ((5, 1), (20, 20), (130, 200)):
+for k, step in ((5, 1), (20, 20), (520, 1000)):
     assert not tree.query(points[::step], k)[0][:, 0].any()
 assert tree.query(points[:100_000] + 1e-3 * points[:100_000])[0].max() < 1e13
 assert hc.z_accuracy(points, points) == hc.z_accuracy(points, points, partners="dad") == 1

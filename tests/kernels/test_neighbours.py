@@ -21,8 +21,8 @@ def check_query(points, queries, k, bound=np.inf):
     assert np.all((np.diff(ordered) > 0) | (ordered[:, 1:] == len(points)))
 
 
-# The values of k lie on both sides of the limits of packets (8) and of lone queries (128).
-@pytest.mark.parametrize("k", [1, 2, 5, 8, 9, 128, 129])
+# The values of k lie on both sides of the limits of packets (8) and of lone queries (512).
+@pytest.mark.parametrize("k", [1, 2, 5, 8, 9, 100, 512, 513])
 @pytest.mark.parametrize(("size", "queries"), [(1, 3), (24, 70), (25, 1), (600, 300), (3000, 70)])
 @pytest.mark.parametrize("dimensions", [2, 3])
 def test_k_nearest_match_the_twin(simd_target, k, size, queries, dimensions):
@@ -32,7 +32,7 @@ def test_k_nearest_match_the_twin(simd_target, k, size, queries, dimensions):
     check_query(points, near, k, bound=0.4)
 
 
-@given(seed=st.integers(0, 999), size=st.integers(1, 300), k=st.sampled_from([1, 3, 12, 140]))
+@given(seed=st.integers(0, 999), size=st.integers(1, 300), k=st.sampled_from([1, 3, 12, 520]))
 def test_ties_and_repeats_match_the_twin(seed, size, k):
     rng = np.random.default_rng(seed)
     points, queries = rng.integers(0, 4, (size, 3)) * 1.0, rng.integers(-1, 5, (80, 3)) * 1.0
@@ -72,7 +72,7 @@ def test_shapes_are_scipys(shape, k):
         assert_allclose(ours, theirs, 1e-15)
 
 
-@pytest.mark.parametrize("k", [1, 5, 20, 130])
+@pytest.mark.parametrize("k", [1, 5, 20, 520])
 def test_threads_change_no_bit(k):
     points = np.random.default_rng(0).integers(0, 20, (6000, 3))
     tree = hc.KDTree(points)

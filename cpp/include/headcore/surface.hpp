@@ -36,9 +36,10 @@ class MeshIndex {
   std::shared_ptr<const detail::TriangleTree> tree_;
 };
 
-/// Writes each point's distance (unsigned, not squared) to the mesh.
+/// Writes each point's distance (unsigned, not squared) to the mesh. For one use this is
+/// quicker than a MeshIndex.
 /// @throws std::invalid_argument as MeshIndex and MeshIndex::closest do.
-void surface_distance(Points points, Points vertices, Faces faces, Span<double> out,
+void surface_distance(const SortedPoints& points, Points vertices, Faces faces, Span<double> out,
                       const Execution& execution = {});
 
 }  // namespace headcore

@@ -32,7 +32,7 @@ Similarity umeyama(Points source, Points target, UmeyamaOptions options = {},
 
 /// `out.size` fits of `count` points each. `source`, `target` and `weights` each hold either one
 /// set for every fit, back to back, or a single set that all fits share.
-/// @throws std::invalid_argument as umeyama does, naming the first set at fault.
+/// @throws std::invalid_argument as umeyama does, naming a set at fault.
 void umeyama_batch(Points source, Points target, std::size_t count, Span<Similarity> out,
                    UmeyamaOptions options = {}, Span<const double> weights = {},
                    const Execution& execution = {});

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "bits.hpp"
+
 namespace headcore::detail {
 
 /// Reads any number, "nan" and "inf" included. Returns its end, or null if there is none.
@@ -20,7 +22,7 @@ struct Digits {
     std::memcpy(&word, text, sizeof word);
     word ^= 0x3030303030303030;  // digits become 0 to 9; anything else gets a top bit below
     const std::uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
-    count = others == 0 ? 8 : static_cast<unsigned>(__builtin_ctzll(others)) / 8;
+    count = others == 0 ? 8 : lowest_bit(others) / 8;
     word = word << (32 - 4 * count) << (32 - 4 * count);
     word = (word * (10 * 0x100 + 1)) >> 8U & 0x00FF00FF00FF00FF;
     word = (word * (100 * 0x10000 + 1)) >> 16U & 0x0000FFFF0000FFFF;

@@ -18,6 +18,7 @@ T read_as(const char* bytes) {
 struct Progress {
   const PlyElement* element = nullptr;
   std::size_t done = 0;
+  std::int64_t vertices = 0;  // as the header declares
 
   [[nodiscard]] std::string shortfall() const {
     return "the header declares " + std::to_string(element->count) + " of " +
@@ -190,41 +191,41 @@ class BinaryValues {
   /// How many whole records are buffered and still due; few enough to stay in the cache.
   std::size_t batch(std::size_t stride) {
     if (!input_.require(stride)) return 0;
-    return std::min({input_.unread().size() / stride, progress_.element->count - progress_.done,
-                     std::size_t{512}});
+    return std::min(
+        {input_.unread().size() / stride, progress_.element->count - progress_.done, kBatch});
+  }
+
+  /// Appends three values per record for as long as read(bytes, values) accepts them.
+  template <class T, class Read>
+  void read_triples(std::vector<T>& out, std::size_t stride, const Read& read) {
+    for (std::size_t count = batch(stride); count != 0; count = batch(stride)) {
+      const char* bytes = input_.unread().data();
+      std::array<T, 3 * kBatch> values;
+      std::size_t taken = 0;
+      while (taken < count && read(bytes + taken * stride, &values[3 * taken])) ++taken;
+      out.insert(out.end(), values.data(), values.data() + 3 * taken);
+      input_.consume(taken * stride);
+      progress_.done += taken;
+      if (taken < count) return;
+    }
   }
 
   template <class T>
   void read_points(std::vector<double>& vertices, std::size_t stride) {
-    for (std::size_t count = batch(stride); count != 0; count = batch(stride)) {
-      const char* bytes = input_.unread().data();
-      vertices.resize(vertices.size() + 3 * count);
-      double* out = vertices.data() + vertices.size() - 3 * count;
-      for (std::size_t i = 0; i < count; ++i) {
-        for (std::size_t axis = 0; axis < 3; ++axis)
-          out[3 * i + axis] = read_as<T>(bytes + i * stride + axis * sizeof(T));
-      }
-      input_.consume(count * stride);
-      progress_.done += count;
-    }
+    read_triples(vertices, stride, [](const char* bytes, double* xyz) {
+      for (std::size_t axis = 0; axis < 3; ++axis) xyz[axis] = read_as<T>(bytes + axis * sizeof(T));
+      return is_coordinate(std::abs(xyz[0]) + std::abs(xyz[1]) + std::abs(xyz[2]));
+    });
   }
 
   void read_triangles(std::vector<std::int64_t>& faces) {
-    constexpr std::size_t kStride = 13;
-    for (std::size_t count = batch(kStride); count != 0 && input_.unread()[0] == 3;
-         count = batch(kStride)) {
-      const char* bytes = input_.unread().data();
-      std::array<std::int64_t, std::size_t{3} * 512> corners;
-      std::size_t taken = 0;
-      for (; taken < count && *bytes == 3; ++taken, bytes += kStride) {
-        for (std::size_t i = 0; i < 3; ++i)
-          corners[3 * taken + i] = read_as<std::int32_t>(bytes + 1 + 4 * i);
-      }
-      faces.insert(faces.end(), corners.data(), corners.data() + 3 * taken);
-      input_.consume(taken * kStride);
-      progress_.done += taken;
-    }
+    read_triples(faces, 13, [count = progress_.vertices](const char* bytes, std::int64_t* corners) {
+      for (std::size_t i = 0; i < 3; ++i) corners[i] = read_as<std::uint32_t>(bytes + 1 + 4 * i);
+      return *bytes == 3 && std::max({corners[0], corners[1], corners[2]}) < count;
+    });
   }
+
+  static constexpr std::size_t kBatch = 256;
 
   Input& input_;
   Progress& progress_;
@@ -232,21 +233,33 @@ class BinaryValues {
 };
 
 template <class Values>
-void read_record(Values& values, const PlyElement& element, Mesh& mesh) {
+void read_corners(Values& values, PlyType type, std::size_t count, std::int64_t vertices,
+                  Mesh& mesh) {
+  if (count < 3)
+    values.fail("a face has " + std::to_string(count) + " corners and needs at least 3");
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::int64_t index = values.whole(type);
+    if (index < 0 || index >= vertices) {
+      values.fail("a face uses vertex " + std::to_string(index) + ", out of range for " +
+                  std::to_string(vertices) + " vertices; PLY indices start at 0");
+    }
+    add_corner(mesh.faces, i, index);
+  }
+}
+
+template <class Values>
+void read_record(Values& values, const Progress& progress, Mesh& mesh) {
   std::array<double, 3> point{};
   bool is_vertex = false;
   values.begin_record();
-  for (const PlyProperty& property : element.properties) {
+  for (const PlyProperty& property : progress.element->properties) {
     const auto count =
         static_cast<std::size_t>(property.is_list ? values.whole(property.count_type) : 1);
     if (count > Input::kMaxRecord / 8) values.fail("a list has a negative or enormous length");
     if (property.use == PlyProperty::kIgnored) {
       values.skip(property.type, count);
     } else if (property.use == PlyProperty::kCorners) {
-      if (count < 3)
-        values.fail("a face has " + std::to_string(count) + " corners and needs at least 3");
-      for (std::size_t i = 0; i < count; ++i)
-        add_corner(mesh.faces, i, values.whole(property.type));
+      read_corners(values, property.type, count, progress.vertices, mesh);
     } else {
       point[property.use] = values.number(property.type);
       if (!is_coordinate(point[property.use])) values.fail(kBadCoordinate);
@@ -268,11 +281,11 @@ Mesh read_body(Values values, const PlyHeader& header, std::uint64_t bytes, Prog
     const std::uint64_t room = std::min<std::uint64_t>(3 * std::uint64_t{element.count}, bytes);
     if (element.name == "vertex") reserve(mesh.vertices, room);
     if (element.name == "face") reserve(mesh.faces, room);
-    progress = {&element, 0};
+    progress = {&element, 0, static_cast<std::int64_t>(header.vertices)};
     for (; progress.done < element.count; ++progress.done) {
       values.read_plain_records(mesh);
       if (progress.done == element.count) break;
-      read_record(values, element, mesh);
+      read_record(values, progress, mesh);
       check_size(mesh);
     }
   }
@@ -289,14 +302,10 @@ Mesh read_ply(std::istream& stream) {
   const detail::PlyHeader header = read_ply_header(input);
   const std::uint64_t bytes = input.remaining();
   detail::Progress progress;
-  Mesh mesh =
-      header.is_text
-          ? read_body(detail::TextValues(input, header.lines, progress), header, bytes, progress)
-          : read_body(detail::BinaryValues(input, header.is_big_endian, progress), header, bytes,
-                      progress);
-  check_points(mesh.vertex_rows(), "vertices");
-  check_faces(mesh.face_rows(), mesh.vertex_rows().size);
-  return mesh;
+  if (header.is_text)
+    return read_body(detail::TextValues(input, header.lines, progress), header, bytes, progress);
+  return read_body(detail::BinaryValues(input, header.is_big_endian, progress), header, bytes,
+                   progress);
 }
 
 }  // namespace headcore

@@ -89,12 +89,14 @@ void add_property(PlyElement& element, const Words& words, std::size_t line) {
   element.properties.push_back(property);
 }
 
-void check_elements(const std::vector<PlyElement>& elements) {
-  std::size_t vertex_elements = 0;
+/// Checks the elements, and returns the number of vertices.
+std::size_t count_vertices(const std::vector<PlyElement>& elements) {
+  std::size_t vertices = 0;
   for (const PlyElement& element : elements) {
     if (element.count == 0) continue;
     if (element.name == "vertex") {
-      ++vertex_elements;
+      if (vertices != 0) refuse("the header declares vertices twice");
+      vertices = element.count;
       if (!element.has(PlyProperty::kX) || !element.has(PlyProperty::kY) ||
           !element.has(PlyProperty::kZ)) {
         refuse("the vertices lack one of the properties x, y and z");
@@ -105,8 +107,8 @@ void check_elements(const std::vector<PlyElement>& elements) {
       refuse("triangle strips are not supported; save the mesh with plain faces");
     }
   }
-  if (vertex_elements == 0) refuse("the header declares no vertices");
-  if (vertex_elements > 1) refuse("the header declares vertices twice");
+  if (vertices == 0) refuse("the header declares no vertices");
+  return vertices;
 }
 
 }  // namespace
@@ -142,7 +144,7 @@ PlyHeader read_ply_header(Input& input) {
     }
   }
   if (!has_format) refuse("the format must be ascii, binary_little_endian or binary_big_endian");
-  check_elements(header.elements);
+  header.vertices = count_vertices(header.elements);
   return header;
 }
 

@@ -30,6 +30,7 @@ struct PlyHeader {
   bool is_text = true;
   bool is_big_endian = false;
   std::vector<PlyElement> elements;
+  std::size_t vertices = 0;
   std::size_t lines = 0;
 };
 

@@ -5,7 +5,7 @@
 
 namespace headcore::detail {
 
-const Kernels HEADCORE_KERNELS = {fit_boxes, make_frames, nearest_triangles,
-                                  locate,    sum_moments, nearest_points<>};
+const Kernels HEADCORE_KERNELS = {fit_boxes,   place_triangles,  nearest_triangles, locate,
+                                  sum_moments, nearest_points<>, points_within};
 
 }  // namespace headcore::detail

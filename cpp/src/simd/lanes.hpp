@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "bits.hpp"
 #include "layout.hpp"
 
 #ifdef __SSE2__
@@ -19,6 +20,11 @@
 #else
 #define HEADCORE_INLINE inline
 #define HEADCORE_UNROLL
+#endif
+
+// bench/native.cpp defines this to count the tests that a search makes, eight lanes each.
+#ifndef HEADCORE_COUNT
+#define HEADCORE_COUNT(what)
 #endif
 
 namespace headcore::detail {
@@ -193,17 +199,6 @@ HEADCORE_INLINE double sum(In a) { return reduce<add>(a); }
 HEADCORE_INLINE Lanes lane_numbers() {
   constexpr double kNumbers[kLanes] = {0, 1, 2, 3, 4, 5, 6, 7};
   return load(kNumbers);
-}
-
-/// The position of the lowest set bit; `bits` is not 0.
-HEADCORE_INLINE unsigned lowest_bit(unsigned bits) {
-#if defined(__GNUC__) || defined(__clang__)
-  return static_cast<unsigned>(__builtin_ctz(bits));
-#else
-  unsigned position = 0;
-  while ((bits >> position & 1U) == 0) ++position;
-  return position;
-#endif
 }
 
 }  // namespace

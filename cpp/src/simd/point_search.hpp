@@ -1,4 +1,4 @@
-// The kernel on points: the k nearest.
+// The searches on points: the k nearest, and all within a radius.
 #pragma once
 
 #include "simd/traverse.hpp"
@@ -68,8 +68,9 @@ void nearest_points_in_packets(const TreeView& tree, const Job& job, double squa
 struct LonePointSearch : Lone {
   const TreeView* tree;
   std::size_t k;
-  double best[kMaxLoneK + kLanes];
-  double slots[kMaxLoneK + kLanes];
+  std::size_t filled;
+  double best[kLanes + kMaxLoneK];  // the first eight lie below any distance
+  double slots[kLanes + kMaxLoneK];
 
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned /*wanted*/) {
     double squared[kPointLeaf];
@@ -85,33 +86,33 @@ struct LonePointSearch : Lone {
     }
     if (near == 0) return;
     if (k == 1) {
-      best[0] = least(nearest);
+      best[kLanes] = least(nearest);
       unsigned farther = 0;
       HEADCORE_UNROLL for (std::size_t i = 0; i < kPointLeaf; i += kLanes) {
-        farther |= less_bits(best[0], load(squared + i)) << i;
+        farther |= less_bits(best[kLanes], load(squared + i)) << i;
       }
-      slots[0] = static_cast<double>(static_cast<std::int64_t>(first + lowest_bit(~farther)));
+      slots[kLanes] = static_cast<double>(static_cast<std::int64_t>(first + lowest_bit(~farther)));
     } else {
       for (; near != 0; near &= near - 1) {
         const unsigned i = lowest_bit(near);
         insert(squared[i], static_cast<double>(static_cast<std::int64_t>(first + i)));
       }
     }
-    bound = best[k - 1];
+    bound = best[kLanes + k - 1];
   }
 
+  /// Moves the farther ones up a place, eight at a time from the last that is filled.
   HEADCORE_INLINE void insert(double squared, double slot) {
-    Lanes best_before = -1.0;
-    Lanes slots_before = -1.0;
-    for (std::size_t j = 0; j < k; j += kLanes) {
+    filled += filled < k ? 1 : 0;
+    for (std::size_t j = (filled + kLanes - 1) / kLanes * kLanes; j != 0; j -= kLanes) {
       const Lanes these = load(best + j);
       const Lanes their_slots = load(slots + j);
-      const Lanes shifted = shift_up(best_before, these);
-      store(slots + j, if_less(squared, shifted, shift_up(slots_before, their_slots),
+      const Lanes shifted = shift_up(load(best + j - kLanes), these);
+      store(slots + j, if_less(squared, shifted, shift_up(load(slots + j - kLanes), their_slots),
                                if_less(squared, these, slot, their_slots)));
       store(best + j, clamp(squared, shifted, these));
-      best_before = these;
-      slots_before = their_slots;
+      if (k > 4 * kLanes && first_lane(shifted) <= squared)
+        return;  // for few, the branch costs more
     }
   }
 };
@@ -121,19 +122,22 @@ inline void nearest_points_alone(const TreeView& tree, const Job& job, std::size
   LonePointSearch search;
   search.tree = &tree;
   search.k = k;
+  store(search.best, -1.0);
+  store(search.slots, -1.0);
   for (std::size_t b = job.starts[0]; b < job.starts[job.packets]; ++b) {
     Hit* hits = job.hits + (b - job.starts[0]) * k;
     for (std::size_t lane = 0; lane < job.counts[b]; ++lane) {
       search.point = repeat(job.blocks[b].xyz, lane);
       search.bound = squared_bound;
-      for (std::size_t j = 0; j < k; j += kLanes) {
+      search.filled = 0;
+      for (std::size_t j = kLanes; j < kLanes + k; j += kLanes) {
         store(search.best + j, squared_bound);
         store(search.slots + j, -1.0);
       }
       traverse(tree.nodes, job.stack, search);
       for (std::size_t j = 0; j < k; ++j) {
-        hits[j].squared[lane] = search.best[j];
-        hits[j].slot[lane] = search.slots[j];
+        hits[j].squared[lane] = search.best[kLanes + j];
+        hits[j].slot[lane] = search.slots[kLanes + j];
       }
     }
   }
@@ -148,6 +152,40 @@ void nearest_points(const TreeView& tree, const Job& job, std::size_t k, double 
   } else {
     nearest_points_alone(tree, job, k, squared_bound);
   }
+}
+
+struct PacketRadiusSearch : Packet {
+  const TreeView* tree;
+  Sink sink;
+
+  HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned blocks) const {
+    std::uint64_t queries[kPointLeaf] = {};
+    for (; blocks != 0; blocks &= blocks - 1) {
+      const unsigned b = lowest_bit(blocks);
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::uint64_t near =
+            less_bits(squared_length(points[b] - repeat(tree->lo, first + i)), bounds[b]);
+        queries[i] |= near << (b * kLanes);
+      }
+    }
+    sink.take(sink.context, first, count, queries);
+  }
+};
+
+inline void points_within(const TreeView& tree, Level* stack, const Block* blocks,
+                          const Hit* bounds, std::size_t count, Sink sink) {
+  if (count == 0) return;
+  PacketRadiusSearch search;
+  search.tree = &tree;
+  search.sink = sink;
+  search.size = count;
+  for (std::size_t b = 0; b < count; ++b) {
+    search.points[b] = load(blocks[b].xyz);
+    search.bounds[b] = load(bounds[b].squared);
+  }
+  search.fit_box();
+  search.tighten();
+  traverse(tree.nodes, stack, search);
 }
 
 }  // namespace

@@ -1,72 +1,33 @@
-// The kernels on triangles: frames, nearest triangle, closest point, and refinement sums.
+// The searches on triangles: nearest triangle, closest point, and refinement sums.
 #pragma once
 
+#include "simd/place_triangles.hpp"
 #include "simd/traverse.hpp"
 #include "simd/triangle.hpp"
 
 namespace headcore::detail {
 namespace {
 
-constexpr std::size_t kFrameFields = sizeof(Frame<double>) / sizeof(double);
-
-inline void make_frames(const double* vertices, const std::int64_t* faces,
-                        const std::uint32_t* order, std::size_t count, Frame<double>* frames,
-                        double* const* lo, double* const* hi, std::uint8_t* corner_a) {
-  // Corners are gathered well ahead of use: a vector load cannot read scalar stores in flight.
-  constexpr std::size_t kBatch = 16 * kLanes;
-  for (std::size_t start = 0; start < count; start += kBatch) {
-    const std::size_t size = count - start < kBatch ? count - start : kBatch;
-    Block corners[kBatch / kLanes][3];
-    for (std::size_t i = 0; i < (size + kLanes - 1) / kLanes * kLanes; ++i) {
-      const std::int64_t* face = faces + std::size_t{3} * order[start + (i < size ? i : size - 1)];
-      for (std::size_t corner = 0; corner < 3; ++corner) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-          corners[i / kLanes][corner].xyz[axis][i % kLanes] = (vertices + 3 * face[corner])[axis];
-        }
-      }
-    }
-    for (std::size_t i = 0; i < size; i += kLanes) {
-      const Vec p = load(corners[i / kLanes][0].xyz);
-      const Vec q = load(corners[i / kLanes][1].xyz);
-      const Vec r = load(corners[i / kLanes][2].xyz);
-      store(lo, start + i, min(p, min(q, r)));
-      store(hi, start + i, max(p, max(q, r)));
-      Lanes first;
-      const Frame<Lanes> frame = make_frame(p, q, r, first);
-      double fields[kFrameFields + 1][kLanes];
-      std::memcpy(fields, &frame, sizeof frame);
-      store(fields[kFrameFields], first);
-      for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        double one[kFrameFields];
-        for (std::size_t field = 0; field < kFrameFields; ++field) one[field] = fields[field][lane];
-        std::memcpy(&frames[start + i + lane], one, sizeof one);
-        corner_a[start + i + lane] = static_cast<std::uint8_t>(fields[kFrameFields][lane]);
-      }
-    }
-  }
-}
-
 /// Lets the lanes of `points` try one triangle.
 HEADCORE_INLINE void try_triangle(const TreeView& tree, std::size_t slot, const Vec& points,
                                   Lanes& best, Lanes& slots) {
+  HEADCORE_COUNT(triangles);
   const Lanes squared = Place(tree.frames[slot], points).squared_distance();
   slots = if_less(squared, best, static_cast<double>(static_cast<std::int64_t>(slot)), slots);
   best = min(squared, best);
 }
 
-/// Tries each triangle of a leaf whose box is nearer to `from`, a point or a box, than `radius`.
+/// The bits of a leaf's triangles whose boxes are nearer to `from`, a point or a box, than
+/// `radius`.
 template <class From>
-HEADCORE_INLINE void try_leaf(const TreeView& tree, std::size_t first, std::size_t count,
-                              const From& from, In radius, const Vec& points, Lanes& best,
-                              Lanes& slots) {
+HEADCORE_INLINE unsigned near_triangles(const TreeView& tree, std::size_t first, std::size_t count,
+                                        const From& from, In radius) {
   unsigned near = 0;
   HEADCORE_UNROLL for (std::size_t i = 0; i < kTriangleLeaf; i += kLanes) {
     const Lanes gaps = squared_gap(from, load(tree.lo, first + i), load(tree.hi, first + i));
     near |= less_bits(gaps, radius) << i;
   }
-  for (near &= first_bits(count); near != 0; near &= near - 1) {
-    try_triangle(tree, first + lowest_bit(near), points, best, slots);
-  }
+  return near & first_bits(count);
 }
 
 struct PacketSurfaceSearch : Packet {
@@ -74,14 +35,23 @@ struct PacketSurfaceSearch : Packet {
   Lanes slots[kPacketBlocks];
   Box boxes[kPacketBlocks];
 
+  /// Culls for several blocks before it measures for any: one long loop mispredicts its end once.
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned blocks) {
-    for (; blocks != 0; blocks &= blocks - 1) {
-      const unsigned b = lowest_bit(blocks);
-      Lanes best = bounds[b];
-      Lanes found = slots[b];
-      try_leaf(*tree, first, count, boxes[b], greatest(best), points[b], best, found);
-      bounds[b] = best;
-      slots[b] = found;
+    open_leaf(*tree, first, count);
+    while (blocks != 0) {
+      std::uint64_t pairs = 0;
+      unsigned chosen[64 / kTriangleLeaf];
+      for (std::size_t i = 0; i < 64 / kTriangleLeaf && blocks != 0; ++i, blocks &= blocks - 1) {
+        const unsigned b = chosen[i] = lowest_bit(blocks);
+        const std::uint64_t near =
+            near_triangles(*tree, first, count, boxes[b], greatest(bounds[b]));
+        pairs |= near << (i * kTriangleLeaf);
+      }
+      for (; pairs != 0; pairs &= pairs - 1) {
+        const unsigned pair = lowest_bit(pairs);
+        const unsigned b = chosen[pair / kTriangleLeaf];
+        try_triangle(*tree, first + pair % kTriangleLeaf, points[b], bounds[b], slots[b]);
+      }
     }
     tighten();
   }
@@ -92,7 +62,11 @@ struct LoneSurfaceSearch : Lone {
   Lanes slots;
 
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned /*wanted*/) {
-    try_leaf(*tree, first, count, point, bound, point, bound, slots);
+    open_leaf(*tree, first, count);
+    for (unsigned near = near_triangles(*tree, first, count, point, bound); near != 0;
+         near &= near - 1) {
+      try_triangle(*tree, first + lowest_bit(near), point, bound, slots);
+    }
   }
 };
 

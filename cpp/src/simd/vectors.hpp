@@ -93,11 +93,13 @@ HEADCORE_INLINE Box box_of(const Vec& lo, const Vec& hi) {
 /// The squared distance from points to boxes. For a box that is one point, it rounds exactly as the
 /// distance to that point does, so a search never reopens a box of points that only tie.
 HEADCORE_INLINE Lanes squared_gap(const Vec& p, const Vec& lo, const Vec& hi) {
+  HEADCORE_COUNT(boxes);
   return squared_length(p - min(max(p, lo), hi));
 }
 
 /// The squared distance from one box to eight others.
 HEADCORE_INLINE Lanes squared_gap(const Box& box, const Vec& lo, const Vec& hi) {
+  HEADCORE_COUNT(boxes);
   return squared_length(max(max(lo - vec(box.hi), vec(box.lo) - hi), Vec{0, 0, 0}));
 }
 

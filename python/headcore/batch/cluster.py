@@ -15,7 +15,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise ValueError("a Dask scheduler needs the 'cluster' extra of headcore") from None
+        raise ValueError("Dask needs headcore's 'cluster' extra: pip install distributed") from None
     try:
         return Client(address, set_as_default=False, timeout=20)  # type: ignore[no-untyped-call]
     except OSError as error:

@@ -12,8 +12,8 @@ from headcore.compat.now import official_folder, write_alignment_meshes, write_o
 from headcore.evaluate.now import evaluate_now
 from headcore.io.files import inside
 from headcore.protocols.now import CHALLENGES, IMAGE_LISTS
-from headcore.protocols.scans.settings import MILLIMETRES
 from headcore.results.result import Result
+from headcore.units import MILLIMETRES
 
 
 def _switch(text: str) -> bool:

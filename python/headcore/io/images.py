@@ -14,7 +14,7 @@ def pillow() -> ModuleType:
     try:
         from PIL import Image
     except ImportError:
-        raise ValueError("the raw data set needs Pillow: install headcore's 'dad' extra") from None
+        raise ValueError("the raw data set needs the 'dad' extra: pip install pillow") from None
     return Image
 
 

@@ -41,7 +41,9 @@ def read_matrices(path: PathLike, names: list[str]) -> list[Floats]:
     try:
         from scipy.io import matlab
     except ImportError:
-        raise MissingExtraError('.mat files need SciPy: pip install "headcore[mat]"') from None
+        raise MissingExtraError(
+            ".mat files need headcore's 'mat' extra: pip install scipy"
+        ) from None
     with reading(path):
         check_size(path, MAX_BYTES)
         content = Path(path).read_bytes()

@@ -34,6 +34,8 @@ _ALLOWED = {("numpy", "ndarray"), ("numpy", "dtype")} | {
     (f"numpy.{core}.multiarray", "_reconstruct") for core in ("core", "_core")
 }
 
+_BYTES = {("_codecs", "encode"), ("__builtin__", "bytes")}  # how Python 3 writes protocol 2
+
 # What a dict of arrays, lists, numbers and strings needs. Sets, out-of-band buffers and every way
 # of making an object but REDUCE and BUILD are left out.
 _OPCODES = (
@@ -48,6 +50,8 @@ _OPCODES = (
 # The pure-Python unpickler: the C one allocates whatever size a file's memo index asks for.
 class _Reader(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> Any:
+        if (module, name) in _BYTES:
+            return lambda text="", _encoding="": text  # bytes are kept as latin-1 text anyway
         if (module, name) not in _ALLOWED:
             raise ValueError(f"its pickle names {module}.{name}; only numpy arrays are read")
         return lambda *arguments: _Record(*arguments)  # not the class, which BUILD could alter

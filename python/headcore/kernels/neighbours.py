@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 from math import inf
-from operator import index
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from headcore import _core
+from headcore._core import is_points
 from headcore.arrays import Floats, as_floats, resolve_workers
+
+
+def _as_table(points: ArrayLike) -> Floats:
+    array = as_floats(points, "points")
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        raise ValueError(f"points must have shape (n, 2) or (n, 3), got {array.shape}")
+    return array
 
 
 def _in_space(points: Floats) -> Floats:
@@ -36,13 +43,12 @@ class KDTree:
     """
 
     __slots__ = ("_tree", "m", "n")
+    n: int
+    m: int
 
     def __init__(self, points: ArrayLike) -> None:
-        array = as_floats(points, "points")
-        if array.ndim != 2 or array.shape[1] not in (2, 3):
-            raise ValueError(f"points must have shape (n, 2) or (n, 3), got {array.shape}")
-        self.n: int = array.shape[0]
-        self.m: int = array.shape[1]
+        array = points if is_points(points) else _as_table(points)
+        self.n, self.m = array.shape
         self._tree = _core.KDTree(array if self.m == 3 else _in_space(array))
 
     @property
@@ -78,9 +84,11 @@ class KDTree:
         distances, indices : ndarray, shape (...) if k is 1, else (..., k)
             Nearest first, not squared. A place with no point has distance inf and index ``n``.
         """
+        if not 1 <= k < 2**31:
+            raise ValueError(f"k must be at least 1 and under 2**31, got {k}")
+        if workers == 1 and self.m == 3 and is_points(x):  # the rest would double a tiny call
+            return self._tree.query(x, k, k == 1, distance_upper_bound, 1)
         queries = self._queries(x)
-        if index(k) < 1:
-            raise ValueError(f"k must be at least 1, got {k}")
         threads = resolve_workers(workers)
         distances, indices = self._tree.query(queries, k, k == 1, distance_upper_bound, threads)
         if queries.ndim == 2:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from numpy.typing import ArrayLike
 
 from headcore import _core
+from headcore._core import is_points
 from headcore.arrays import Floats, Ints, resolve_workers
 from headcore.kernels.sorted_points import SortedPoints, as_queries
 from headcore.mesh import Mesh
@@ -25,10 +26,10 @@ class Closest(NamedTuple):
     """(n, 3), its weights on the face's corners."""
 
 
-def _index(mesh: Mesh) -> _core.MeshIndex:
+def _arrays(mesh: Mesh) -> tuple[Floats, Ints]:
     if not isinstance(mesh, Mesh):
         raise ValueError(f"mesh must be headcore.Mesh(vertices, faces), got {type(mesh).__name__}")
-    return _core.MeshIndex(mesh.vertices, mesh.faces)
+    return mesh.vertices, mesh.faces
 
 
 class MeshIndex:
@@ -41,7 +42,7 @@ class MeshIndex:
     __slots__ = ("_index", "mesh")
 
     def __init__(self, mesh: Mesh) -> None:
-        self._index = _index(mesh)
+        self._index = _core.MeshIndex(*_arrays(mesh))
         self.mesh = Mesh._unchecked(mesh.vertices.copy(), mesh.faces.copy())
         self.mesh.vertices.flags.writeable = self.mesh.faces.flags.writeable = False
 
@@ -50,6 +51,8 @@ class MeshIndex:
 
     def distances(self, points: ArrayLike | SortedPoints, workers: int = 1) -> Floats:
         """Measure each of (n, 3) `points` to the surface: unsigned, not squared."""
+        if workers == 1 and is_points(points):  # the checks below would double a one-point call
+            return self._index.distances(points, 1)
         return self._index.distances(as_queries(points), resolve_workers(workers))
 
     def closest(self, points: ArrayLike | SortedPoints, workers: int = 1) -> Closest:
@@ -79,4 +82,4 @@ def surface_distance(points: ArrayLike | SortedPoints, mesh: Mesh, workers: int 
     >>> surface_distance([[-2, 1, 1], [3, -4, 0]], wall)
     array([2., 5.])
     """
-    return _index(mesh).distances(as_queries(points), resolve_workers(workers))
+    return _core.surface_distance(as_queries(points), *_arrays(mesh), resolve_workers(workers))

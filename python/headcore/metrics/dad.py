@@ -16,6 +16,7 @@ from headcore.kernels.alignment import umeyama
 from headcore.kernels.depth_order import z_accuracy
 from headcore.metrics.batches import per_item
 from headcore.metrics.point_sets import chamfer as _chamfer
+from headcore.metrics.pose import geodesic_of
 
 Y_DOWN = np.array([[1.0], [-1.0], [-1.0]])
 """Multiplies a rotation's rows: between the camera frame (y up) and the submission's (y down)."""
@@ -67,20 +68,21 @@ def image_points(
     return pixels
 
 
-def _turn(truth: ArrayLike, prediction: ArrayLike) -> Floats:
-    return _shaped(prediction, "prediction", 3, 3) @ _shaped(truth, "truth", 3, 3).swapaxes(-1, -2)
+def _rotations(truth: ArrayLike, prediction: ArrayLike) -> tuple[Floats, Floats]:
+    return _shaped(truth, "truth", 3, 3), _shaped(prediction, "prediction", 3, 3)
 
 
 def pose_error(truth: ArrayLike, prediction: ArrayLike) -> Any:
     """Return the Frobenius norm of I - prediction @ truth.T. Neither matrix is normalised."""
-    return np.sqrt(np.square(np.eye(3) - _turn(truth, prediction)).sum((-1, -2)))
+    true, predicted = _rotations(truth, prediction)
+    return np.sqrt(np.square(np.eye(3) - predicted @ true.swapaxes(-1, -2)).sum((-1, -2)))
 
 
 def pose_error_degrees(truth: ArrayLike, prediction: ArrayLike) -> Any:
     """Return the angle between two rotations."""
-    turn = _turn(truth, prediction)
-    sine = np.sqrt(np.square(turn - turn.swapaxes(-1, -2)).sum((-1, -2)) / 2)
-    return np.degrees(np.arctan2(sine, np.einsum("...ii", turn) - 1))
+    true, predicted = _rotations(truth, prediction)
+    angles = geodesic_of(*(each.reshape(-1, 3, 3).transpose(1, 2, 0) for each in (true, predicted)))
+    return angles if max(true.ndim, predicted.ndim) == 3 else angles[0]
 
 
 def nme_reprojection(truth: ArrayLike, prediction: ArrayLike, bbox: ArrayLike) -> Any:

@@ -18,6 +18,14 @@ from headcore.io.numpy_files import read_npy
 
 ARRAY_FILE = re.compile(r"arrays/[0-9a-f]+\.\w+\.npy")
 
+# The names of the arrays measured from each side start with its prefix.
+SCAN, MESH = "", "mesh_"
+
+
+def counted_sides(direction: str) -> list[str]:
+    """Return the sides whose distances make up the statistics."""
+    return {"scan-to-mesh": [SCAN], "mesh-to-scan": [MESH], "both": [SCAN, MESH]}[direction]
+
 
 class Store(Protocol):
     """Arrays by a reference that matches ARRAY_FILE."""

@@ -15,7 +15,7 @@ from headcore.kernels.neighbours import KDTree
 from headcore.kernels.surface import MeshIndex
 from headcore.mesh import Mesh
 from headcore.metrics.schemes import SCHEMES, in_scheme
-from headcore.protocols.scans.settings import MILLIMETRES
+from headcore.units import MILLIMETRES
 
 OFF_MESH_FLAG, OFF_MESH_FAIL = 0.05, 0.25  # of the outer-eye distance
 RESIDUAL_FLAG = 0.10  # of the outer-eye distance

@@ -19,10 +19,12 @@ from headcore.mesh import Mesh
 from headcore.protocols.scans import align, checks
 from headcore.protocols.scans.crop import crop_ball
 from headcore.protocols.scans.measure import Measured, Side
-from headcore.protocols.scans.settings import MILLIMETRES, ScanSettings
+from headcore.protocols.scans.settings import ScanSettings
 from headcore.protocols.scans.sources import load_landmarks, load_mesh
-from headcore.protocols.scans.statistics import MESH, SCAN, counted_sides, item_scores
+from headcore.protocols.scans.statistics import item_scores
 from headcore.results.result import Scores
+from headcore.results.store import MESH, SCAN, counted_sides
+from headcore.units import MILLIMETRES
 
 
 @dataclass(frozen=True, eq=False)

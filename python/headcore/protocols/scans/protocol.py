@@ -7,11 +7,11 @@ from dataclasses import replace
 from headcore.protocols.base import Item, Outcome, Protocol
 from headcore.protocols.scans.pipeline import PreparedScan
 from headcore.protocols.scans.settings import ScanSettings
-from headcore.protocols.scans.statistics import MESH, SCAN, Pool, metric_names
+from headcore.protocols.scans.statistics import Pool, metric_names
 from headcore.results.items import Items
 from headcore.results.means import Mapper
 from headcore.results.result import Groups, Scores
-from headcore.results.store import Store
+from headcore.results.store import MESH, SCAN, Store
 
 
 class ScanProtocol(Protocol):

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from headcore.io.vertex_sets import digest, embedding, vertex_indices
+from headcore.units import MILLIMETRES
 
-MILLIMETRES = {"m": 1000.0, "cm": 10.0, "mm": 1.0}
 MAX_REGIONS = 64
 
 CHOICES: dict[str, tuple[str, ...]] = {

@@ -16,10 +16,7 @@ from headcore.results.items import Items
 from headcore.results.means import Mapper, overall_and_groups
 from headcore.results.pooled import pooled_percentiles, ranks_of
 from headcore.results.result import Groups, Scores
-from headcore.results.store import Store
-
-# The names of a side's arrays start with its prefix.
-SCAN, MESH = "", "mesh_"
+from headcore.results.store import MESH, SCAN, Store, counted_sides
 
 # When both sides are measured: each one's mean, its count, and its share within a threshold.
 _BY_SIDE = {
@@ -34,11 +31,6 @@ def _number(value: float) -> str:
 
 def _percentiles(settings: ScanSettings) -> dict[str, float]:
     return {"median": 50.0} | {f"p{_number(value)}": value for value in settings.percentiles}
-
-
-def counted_sides(direction: str) -> list[str]:
-    """Return the sides whose distances make up the statistics."""
-    return {"scan-to-mesh": [SCAN], "mesh-to-scan": [MESH], "both": [SCAN, MESH]}[direction]
 
 
 def metric_names(settings: ScanSettings) -> list[str]:

@@ -1,0 +1,83 @@
+"""Whole commands, from files to a results folder, start-up included."""
+
+import os
+import shutil
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import peers
+from data import CACHE, SHARED, now_pair, now_sets, real_set
+from harness import ALL_CPUS, Row, best_times
+
+
+def headcore(*words, workers=1):
+    """Return a call that runs a command into a new results folder, and gives its peak memory."""
+
+    def run():
+        out = CACHE / f"results/{os.urandom(4).hex()}"
+        more = ["--error_out_path", out.with_suffix(".official")] * (words[0] == "now")
+        line = [*words, *more, "--out", out, "--quiet", f"--workers={workers}"]
+        code = "import sys; from headcore.cli import main; s = main(); print(open('/proc/self/status').read()); sys.exit(s)"
+        done = subprocess.run(
+            [sys.executable, "-c", code, *line], check=True, capture_output=True, text=True,
+            preexec_fn=lambda: os.sched_setaffinity(0, sorted(ALL_CPUS)[:workers]),
+        )  # fmt: skip
+        return {"peak MB": int(done.stdout.split("VmHWM:")[1].split()[0]) / 1000, "out": out}
+
+    return run
+
+
+def passes(root, images_per_scan):
+    """Return a call for one pass of the fastest peer per scan, and how many images that covers."""
+    calls = []
+    for subject in range(len(list((root / "dataset/scans").iterdir()))):
+        choices = peers.surface(*now_pair(root, subject))
+        if subject < 3:  # the sets have three kinds of scan, in turn
+            times = best_times(choices, budget=0.1)
+            calls.append((min(times, key=times.get), choices))
+        else:
+            calls.append((calls[subject - 3][0], choices))
+    return lambda: [choices[name]() for name, choices in calls for _ in range(images_per_scan)]
+
+
+def load_json(*paths):
+    code = "import json, sys\nfor path in sys.argv[1:]: json.load(open(path))"
+    subprocess.run([sys.executable, "-c", code, *paths], check=True)
+
+
+def rows():
+    for name, root in now_sets():
+        words = (
+            "now",
+            "--dataset_folder",
+            root / "dataset",
+            "--predicted_mesh_folder",
+            root / "predictions",
+        )
+        yield Row(
+            "NoW, 360 images", name, headcore(*words), {"a pass an image": passes(root, 18)}, 2
+        )
+        yield Row(
+            "Two workers",
+            f"NoW, {name}",
+            headcore(*words, workers=2),
+            {"one worker": headcore(*words)},
+            1.9,
+        )
+        shutil.rmtree(CACHE / "results", ignore_errors=True)
+    if SHARED:
+        root = real_set("dad", "--items=4312")
+        files = root / "submission.json", root / "ground_truth.json"
+        words = "dad", *files, "--checkout", Path(SHARED, "conformance/dad/checkout")
+        yield Row(
+            "DAD, 4312 items",
+            "real",
+            headcore(*words),
+            {"json.load": partial(load_json, *files)},
+            4,
+        )
+        yield Row(
+            "Two workers", "DAD", headcore(*words, workers=2), {"one worker": headcore(*words)}, 1.9
+        )

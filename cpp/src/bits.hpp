@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+namespace headcore::detail {
+
+/// The position of the lowest set bit; `bits` is not 0.
+/// It is static so that each vector target has its own: see layout.hpp.
+static inline unsigned lowest_bit(std::uint64_t bits) {
+#if defined(__GNUC__) || defined(__clang__)
+  return static_cast<unsigned>(__builtin_ctzll(bits));
+#else
+  unsigned position = 0;
+  while ((bits >> position & 1U) == 0) ++position;
+  return position;
+#endif
+}
+
+}  // namespace headcore::detail
