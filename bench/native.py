@@ -32,7 +32,8 @@ def build():
 def main():
     folder = build()
     print(
-        "| Job | Python | C++ | Search alone | Boxes a query | Triangles a query | Lane operations a ns |"
+        "| Job | Python | C++ | Search alone | Boxes a query | Triangles a query | "
+        "Lane operations a ns |"
     )
     print("|---|---|---|---|---|---|---|")
     for dense in (False, True):

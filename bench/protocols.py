@@ -11,6 +11,14 @@ import peers
 from data import CACHE, SHARED, now_pair, now_sets, real_set
 from harness import ALL_CPUS, Row, best_times
 
+MAIN = """
+import sys
+from headcore.cli import main
+status = main()
+print(open("/proc/self/status").read())
+sys.exit(status)
+"""
+
 
 def headcore(*words, workers=1):
     """Return a call that runs a command into a new results folder, and gives its peak memory."""
@@ -19,9 +27,8 @@ def headcore(*words, workers=1):
         out = CACHE / f"results/{os.urandom(4).hex()}"
         more = ["--error_out_path", out.with_suffix(".official")] * (words[0] == "now")
         line = [*words, *more, "--out", out, "--quiet", f"--workers={workers}"]
-        code = "import sys; from headcore.cli import main; s = main(); print(open('/proc/self/status').read()); sys.exit(s)"
         done = subprocess.run(
-            [sys.executable, "-c", code, *line], check=True, capture_output=True, text=True,
+            [sys.executable, "-c", MAIN, *line], check=True, capture_output=True, text=True,
             preexec_fn=lambda: os.sched_setaffinity(0, sorted(ALL_CPUS)[:workers]),
         )  # fmt: skip
         return {"peak MB": int(done.stdout.split("VmHWM:")[1].split()[0]) / 1000, "out": out}

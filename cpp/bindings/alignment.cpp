@@ -25,8 +25,8 @@ Array<double> fit_one(py::handle source, py::handle target, bool scale, bool ref
   const Points from = rows<double>(source);
   const Points to = rows<double>(target);
   const Span<const double> weight_view = optional_weights(weights);
-  const auto fit = [&] { return umeyama(from, to, {scale, reflection}, weight_view); };
-  return packed(from.size < 100 ? fit() : unlocked(fit));  // a few points take less than the lock
+  return packed(unlocked_if_long(
+      from.size, [&] { return umeyama(from, to, {scale, reflection}, weight_view); }));
 }
 
 Array<double> fit_many(py::handle source, py::handle target, std::size_t sets, std::size_t count,
@@ -51,7 +51,7 @@ Array<double> apply(py::handle fields, py::handle points) {
   std::memcpy(static_cast<void*>(&transform), given.data, sizeof transform);
   Array<double> moved({view.size, std::size_t{3}});
   const Rows3<double> out = writable_rows(moved);
-  unlocked([&] { transform.apply(view, out); });
+  unlocked_if_long(view.size, [&] { transform.apply(view, out); });
   return moved;
 }
 

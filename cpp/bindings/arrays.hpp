@@ -75,6 +75,13 @@ auto unlocked(const Work& work) {
   return work();
 }
 
+/// As unlocked(), unless there are so few `points` that the work is shorter than the handover.
+template <class Work>
+auto unlocked_if_long(std::size_t points, const Work& work) {
+  return points < 6000 ? work() : unlocked(work);
+}
+
+void bind_small(py::module_& module);
 void bind_search(py::module_& module);
 void bind_alignment(py::module_& module);
 void bind_files(py::module_& module);

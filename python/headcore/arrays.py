@@ -15,7 +15,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 
-_FLOAT64 = np.dtype(np.float64)
+_FLOAT64, _INT64 = np.dtype(np.float64), np.dtype(np.int64)
 
 
 def as_numbers(values: Any, name: str) -> NDArray[Any]:
@@ -23,7 +23,7 @@ def as_numbers(values: Any, name: str) -> NDArray[Any]:
     if hasattr(values, "detach"):  # numpy takes neither gradients nor bfloat16 from torch
         values = values.detach()
         values = values.double() if "bfloat" in str(values.dtype) else values
-    if isinstance(values, np.ndarray) and np.any(getattr(values, "mask", False)):
+    if isinstance(values, np.ndarray) and hasattr(values, "mask") and np.any(values.mask):
         raise ValueError(f"{name} has masked values; fill or drop them first")
     try:
         array = np.asarray(values)
@@ -55,6 +55,8 @@ def as_points(values: Any, name: str) -> Floats:
 
 def as_indices(values: Any, name: str) -> Ints:
     """Return a C-contiguous int64 array. Floats must be whole numbers."""
+    if type(values) is np.ndarray and values.dtype is _INT64 and values.flags.carray:
+        return values
     array = as_numbers(values, name)
     if array.dtype.kind == "f" and not np.all((np.abs(array) < np.inf) & (array == np.rint(array))):
         raise ValueError(f"{name} must hold whole numbers")

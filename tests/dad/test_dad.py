@@ -211,10 +211,8 @@ def test_a_submission_of_rotations_alone_is_complete(files, command, clean):
     }
     ran = command("dad", *files(rotations))
     assert (ran.status, "flagged" in ran.out) == (0, False)
-    assert (
-        f"  Pose Error                {clean.overall['pose_error']:10.6f}\n  Nme Reprojection                 nan\n"
-        in ran.out
-    )
+    assert f"  Pose Error                {clean.overall['pose_error']:10.6f}\n" in ran.out
+    assert "  Nme Reprojection                 nan\n" in ran.out
 
 
 def test_faults_of_the_ground_truth_are_named(files):

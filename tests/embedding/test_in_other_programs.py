@@ -135,18 +135,19 @@ def python(code, **options):
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a POSIX timer")
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_long_call_answers_ctrl_c(workers):
-    # Every triangle of a sphere is as near to its centre, so this call would take many minutes.
+    # No box of these long triangles can be skipped, so the whole call would take many minutes.
     done = python(f"""
 import signal, numpy as np, headcore as hc
 rng = np.random.default_rng(0)
 corners = rng.normal(size=(60_000, 3))
-sphere = hc.Mesh(corners / np.linalg.norm(corners, axis=1)[:, None], np.arange(60_000).reshape(-1, 3))
-index, points = hc.MeshIndex(sphere), hc.SortedPoints(np.tile(rng.normal(0, 1e-3, (4000, 3)), (1000, 1)))
+corners /= np.linalg.norm(corners, axis=1)[:, None]
+index = hc.MeshIndex(hc.Mesh(corners, np.arange(60_000).reshape(-1, 3)))
+points = hc.SortedPoints(np.tile(rng.normal(0, 1e-3, (4000, 3)), (5000, 1)))
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 signal.setitimer(signal.ITIMER_REAL, 0.2)
 try:
-    for _ in map(index.distances, [points] * 1000, [{workers}] * 1000):
-        print("finished")
+    index.distances(points, {workers})
+    print("finished")
 except KeyboardInterrupt:
     print("stopped")
 """)

@@ -96,9 +96,10 @@ def test_every_other_official_flag(command, now_set, tmp_path):
     data = now_set / "dataset"
     ran = command(
         "now", "--predicted_mesh_f", now_set / "predictions", "--gt_mesh_folder", data / "scans",
-        "--gt-lmk-folder", data / "scans_lmks_onlypp", "--imgs_list", data / "imagepathsvalidation.txt",
-        "--error_out_path", tmp_path / "out", "--method_identifier", "mine", "--challenge", "selfie",
-        "--check_alignment", "True", "--check_alignment_output_dir", tmp_path / "look", "--nproc", 0,
+        "--gt-lmk-folder", data / "scans_lmks_onlypp", "--error_out_path", tmp_path / "out",
+        "--imgs_list", data / "imagepathsvalidation.txt", "--method_identifier", "mine",
+        "--challenge", "selfie", "--nproc", 0,
+        "--check_alignment", "True", "--check_alignment_output_dir", tmp_path / "look",
     )  # fmt: skip
     assert ran.status == 0
     official = np.load(

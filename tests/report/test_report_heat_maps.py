@@ -134,7 +134,10 @@ def test_ply_files_hold_the_aligned_mesh_and_each_vertex_in_its_colour(now_resul
     points = hc.read_mesh(scan).vertices
     assert_allclose(hc.surface_distance(points[kept], hc.read_mesh(aligned)), distances, atol=1e-9)
     body = scan.read_bytes().partition(b"end_header\n")[2]
-    rgb = np.frombuffer(body, [("xyz", "<f8", 3), ("rgb", "u1", 3)], len(points))["rgb"]
+    records = np.frombuffer(body, [("xyz", "<f8", 3), ("rgb", "u1", 3), ("mm", "<f4")], len(points))
+    rgb = records["rgb"]
+    assert_array_equal(records["mm"][kept], distances.astype("f4"))
+    assert set(np.delete(records["mm"], kept)) == {-1}
     assert_array_equal(rgb[kept], heat_maps.colours(distances, 2))
     assert np.unique(np.delete(rgb, kept, 0)).size == 1  # grey outside the crop
     assert b"property uchar red" in aligned.read_bytes()

@@ -172,7 +172,7 @@ def test_without_the_extra(now_runs, tmp_path):
     ):
         done = without_extra(*words, cwd=tmp_path)
         assert done.returncode == status
-        assert "pip install 'headcore[report]'" in done.stdout + done.stderr
+        assert "pip install matplotlib jinja2" in done.stdout + done.stderr
     assert not (tmp_path / "run").exists()
     assert "B - A" in without_extra("compare", *now_runs, cwd=tmp_path).stdout
     assert (

@@ -10,22 +10,16 @@ namespace headcore::detail {
 namespace {
 
 bool is_space(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; }
-bool is_landmark(char c) { return c == '"' || c == '{' || c == '}'; }
 
-/// The position of the first quote or brace, or the size. The inner loop is vectorised.
-std::size_t find_landmark(std::string_view text) {
-  constexpr std::size_t kStep = 64;
-  std::size_t i = 0;
-  for (; i + kStep <= text.size(); i += kStep) {
-    unsigned char any = 0;
-    for (std::size_t j = 0; j < kStep; ++j) {
-      const auto c = static_cast<signed char>(text[i + j]);
-      any |= static_cast<unsigned char>((c == '"' ? 0xFFU : 0U) | (c >= '{' ? 0xFFU : 0U));
-    }
-    if (any != 0) break;
+/// The position of the first quote or brace, or the size. The C library's search is vectorised.
+std::size_t find_quote_or_brace(std::string_view text) {
+  constexpr std::size_t kStep = 1024;
+  for (std::size_t start = 0; start < text.size(); start += kStep) {
+    std::string_view before = text.substr(start, kStep);
+    for (const char c : {'"', '{', '}'}) before = before.substr(0, before.find(c));
+    if (before.size() < kStep) return start + before.size();
   }
-  while (i < text.size() && !is_landmark(text[i])) ++i;
-  return i;
+  return text.size();
 }
 
 /// Steps over white space, and over `c` if it comes next.
@@ -141,7 +135,7 @@ class Scanner {
   std::vector<JsonMember> skim_object(const std::vector<std::string>& wanted) {
     std::vector<JsonMember> members;
     for (std::size_t depth = 1; depth != 0;) {
-      input_.consume(find_landmark(input_.unread()));
+      input_.consume(find_quote_or_brace(input_.unread()));
       if (accept('{')) {
         if (++depth > kMaxJsonDepth) fail(too_deep());
       } else if (accept('}')) {

@@ -118,8 +118,7 @@ inline void nearest_triangles(const TreeView& tree, const Job& job, const Affine
       const Vec points = queries_of(blocks[b], move);
       Lanes best = kInfinity;
       Lanes found = 0.0;
-      try_triangle(tree, warm ? slot_of(hits[b], 1) : seed, points, best, found);
-      if (warm) try_triangle(tree, slot_of(hits[b], kLanes - 2), points, best, found);
+      try_triangle(tree, warm ? slot_of(hits[b], kLanes / 2) : seed, points, best, found);
       search.points[b] = points;
       search.boxes[b] = box_of(points, points);
       search.bounds[b] = best;

@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from itertools import islice
 from typing import Any, TypeAlias
 
 from headcore.protocols.base import Item, Outcome, Protocol
@@ -80,9 +81,22 @@ def on_threads(
     if pool is None:
         yield from ((row, scorer(items[row])) for scorer, row in tasks)
         return
-    submitted = ((pool.submit(scorer, items[row]), row) for scorer, row in tasks)
-    for future, row in _bounded(lambda: next(submitted, None), lambda: 3 * workers):
-        yield row, future.result()
+    # Small outcomes come back many at a time, as waking this thread for each would slow the others.
+    size = 1 if protocol.arrays else min(16, sum(map(len, groups)) // (16 * workers) + 1)
+    stopped = threading.Event()
+
+    def score(some: list[tuple[_Scorer, int]]) -> list[tuple[int, Outcome]]:
+        return [(row, scorer(items[row])) for scorer, row in some if not stopped.is_set()]
+
+    def submit_next() -> tuple[Future[Any], None] | None:
+        some = list(islice(tasks, size))
+        return (pool.submit(score, some), None) if some else None
+
+    try:
+        for future, _ in _bounded(submit_next, lambda: 3 * workers):
+            yield from future.result()
+    finally:
+        stopped.set()
 
 
 def score_together(protocol: Protocol, groups: list[list[Item]]) -> list[Outcome]:

@@ -9,11 +9,11 @@ from headcore.cli.common import add_scoring_options, conclude
 from headcore.cli.sides import add_side_options, side_values
 from headcore.evaluate.landmarks import evaluate_landmarks
 from headcore.metrics.landmarks import NORMALISERS
-from headcore.protocols.landmark_checks import MILLIMETRES
 from headcore.protocols.landmark_scores import precision_name
 from headcore.protocols.landmarks import AXES, PROTOCOLS, SCHEME_NAMES
 from headcore.results.result import Result
 from headcore.results.text import result_text, text_table
+from headcore.units import MILLIMETRES
 
 _READING: dict[str, dict[str, Any]] = {
     "array": {"metavar": "NAME", "help": "the array of an .npz file, or the group of .ljson files"},

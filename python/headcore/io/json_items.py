@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,9 +22,14 @@ class Entry(NamedTuple):
     """Those of its members that were asked for."""
 
 
+@functools.lru_cache(256)
+def _name(key: bytes) -> str:
+    return str(json.loads(key))
+
+
 def _decoded(members: Any) -> dict[str, Any]:
     """As in Python's json, NaN and Infinity are numbers and the last of two equal keys wins."""
-    return {json.loads(key): json.loads(v) if isinstance(v, bytes) else v for key, v in members}
+    return {_name(key): json.loads(v) if isinstance(v, bytes) else v for key, v in members}
 
 
 def index_items(path: PathLike, wanted: tuple[str, ...] = ()) -> tuple[bool, list[Entry]]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from headcore import _core
-from headcore.arrays import as_floats, as_numbers
+from headcore.arrays import Floats, as_floats, as_numbers
 from headcore.io.files import FileError, PathLike, writing
 from headcore.mesh import Mesh
 
@@ -46,10 +46,17 @@ def write_rows(
         file.write(_core.format_rows(part, table.shape[1], whole_columns, prefix, line_end))
 
 
-def write_mesh(path: PathLike, mesh: Mesh, *, colours: ArrayLike | None = None) -> None:
+def write_mesh(
+    path: PathLike,
+    mesh: Mesh,
+    *,
+    colours: ArrayLike | None = None,
+    quality: ArrayLike | None = None,
+) -> None:
     """Write an OBJ or a binary PLY file, by the extension. Coordinates read back to the bit.
 
-    `colours` gives each vertex its red, green and blue, as integers from 0 to 255.
+    `colours` gives each vertex its red, green and blue, as integers from 0 to 255. `quality`, for
+    PLY only, gives each a number that MeshLab can show and filter by.
     """
     suffix = Path(path).suffix.lower()
     if suffix not in MESH_SUFFIXES:
@@ -57,33 +64,37 @@ def write_mesh(path: PathLike, mesh: Mesh, *, colours: ArrayLike | None = None) 
     rgb = None if colours is None else as_numbers(colours, "colours")
     if rgb is not None and (rgb.shape != mesh.vertices.shape or np.any(rgb != rgb.astype("u1"))):
         raise ValueError("colours must hold three integers from 0 to 255 per vertex")
+    numbers = None if quality is None else as_floats(quality, "quality")
+    if numbers is not None and (suffix != ".ply" or numbers.shape != mesh.vertices.shape[:1]):
+        raise ValueError("quality needs a PLY file, and one number per vertex")
     with writing(path) as file:
         if suffix == ".ply":
-            _write_ply(file, mesh, rgb)
+            _write_ply(file, mesh, rgb, numbers)
         else:
             vertices = mesh.vertices if rgb is None else np.hstack([mesh.vertices, rgb / 255])
             write_rows(file, vertices, "v ")
             write_rows(file, mesh.faces + 1, "f ", whole_columns=3)
 
 
-def _write_ply(file: BinaryIO, mesh: Mesh, rgb: ArrayLike | None) -> None:
-    channels = [] if rgb is None else ["red", "green", "blue"]
+def _write_ply(file: BinaryIO, mesh: Mesh, rgb: Any, quality: Floats | None) -> None:
+    columns: list[tuple[str, str, tuple[str, ...], Any]] = [
+        ("double", "<f8", ("x", "y", "z"), mesh.vertices)
+    ]
+    columns += [] if rgb is None else [("uchar", "u1", ("red", "green", "blue"), rgb)]
+    columns += [] if quality is None else [("float", "<f4", ("quality",), quality[:, None])]
     header = [
         "ply",
         "format binary_little_endian 1.0",
         f"element vertex {len(mesh.vertices)}",
-        *(f"property double {axis}" for axis in "xyz"),
-        *(f"property uchar {channel}" for channel in channels),
+        *(f"property {kind} {name}" for kind, _, names, _ in columns for name in names),
         f"element face {len(mesh.faces)}",
         "property list uchar int vertex_indices",
         "end_header\n",
     ]
-    vertices = np.empty(len(mesh.vertices), [("xyz", "<f8", (3,)), ("rgb", "u1", (len(channels),))])
-    vertices["xyz"] = mesh.vertices
-    if rgb is not None:
-        vertices["rgb"] = rgb
-    faces = np.empty(len(mesh.faces), [("count", "u1"), ("corners", "<i4", (3,))])
-    faces["count"], faces["corners"] = 3, mesh.faces
+    parts = [np.ascontiguousarray(values, code).view("u1") for _, code, _, values in columns]
+    vertices = np.hstack(parts) if len(parts) > 1 else parts[0]
+    faces = np.empty(len(mesh.faces), [("count", "u1"), ("corners", "V12")])
+    faces["count"], faces["corners"] = 3, mesh.faces.astype("<i4").view("V12")[:, 0]
     file.write("\n".join(header).encode())
-    file.write(vertices.view("u1").data)
+    file.write(vertices.ravel().data)
     file.write(faces.view("u1").data)

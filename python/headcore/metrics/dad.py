@@ -6,13 +6,15 @@ They compute in float64 on what they are given. The benchmark first rounds its f
 from __future__ import annotations
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcore.arrays import Floats, Ints, as_floats
-from headcore.kernels.alignment import umeyama
+from headcore import _core
+from headcore.arrays import Floats, Ints, as_floats, as_indices
+from headcore.kernels.alignment import Similarity, umeyama
 from headcore.kernels.depth_order import z_accuracy
 from headcore.metrics.batches import per_item
 from headcore.metrics.point_sets import chamfer as _chamfer
@@ -33,7 +35,7 @@ def _shaped(values: ArrayLike, name: str, *shape: int) -> Floats:
     ):
         wanted = ", ".join("n" if size < 0 else str(size) for size in shape)
         raise ValueError(f"{name} must have shape ({wanted}) or (b, {wanted}), got {array.shape}")
-    if not np.isfinite(array).all():
+    if not _core.all_within(array, sys.float_info.max):
         raise ValueError(f"{name} is not finite (NaN or infinity)")
     return array
 
@@ -47,9 +49,10 @@ def true_rotation(model_view: ArrayLike) -> Floats:
 def camera_points(points: ArrayLike, model_view: ArrayLike) -> Floats:
     """Return (n, 3) model points in camera space: x right, y up, z towards the camera."""
     matrix = _shaped(model_view, "model_view", 4, 4)
-    moved = _shaped(points, "points", -1, 3) @ matrix[..., :3, :3].swapaxes(-1, -2)
-    moved += matrix[..., None, :3, 3]
-    return moved
+    # Similarity.apply multiplies by any matrix as it is, and faster than numpy at this size.
+    return Similarity(1, matrix[..., :3, :3], matrix[..., :3, 3]).apply(
+        _shaped(points, "points", -1, 3)
+    )
 
 
 def image_points(
@@ -102,7 +105,10 @@ def _z5(truth: ArrayLike, prediction: ArrayLike, head: Ints, partners: Any) -> A
     def score(true: Floats, predicted: Floats) -> float:
         if len(true) != len(predicted):
             raise ValueError("Z5 needs a prediction with the truth's topology")
-        return z_accuracy(-true.take(head, 0), predicted.take(head, 0), 5, partners)
+        rows = as_indices(head, "head")
+        return z_accuracy(
+            _core.scaled_rows(true, rows, -1), _core.scaled_rows(predicted, rows, 1), 5, partners
+        )
 
     return per_item(score, truth=truth, prediction=prediction)
 
@@ -142,7 +148,7 @@ def chamfer(
         if not eyes:
             raise ValueError("the true inner eye corners coincide")
         distance: float = _chamfer(
-            true.take(face, 0),
+            _core.scaled_rows(true, as_indices(face, "face"), 1),
             fit.apply(predicted),
             direction="truth-to-prediction",
             squared=True,

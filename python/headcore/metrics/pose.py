@@ -66,7 +66,8 @@ def angle_errors(
     return errors
 
 
-def _geodesic(true: Floats, guess: Floats) -> Floats:
+def geodesic_of(true: Floats, guess: Floats) -> Floats:
+    """Return the angles between rotations that are given as entries, (3, 3, n)."""
     axis, cosine = rotations.turn_of(rotations.quotient(guess, true))
     # Unlike the arc cosine of the trace, this keeps every digit near 0 and 180 degrees.
     angle: Floats = np.arctan2(np.sqrt(np.einsum("kn,kn->n", axis, axis)), cosine)
@@ -86,7 +87,7 @@ def _maev(true: Floats, guess: Floats) -> Floats:
 
 
 _MEASURES: dict[str, Callable[[Floats, Floats], Floats]] = {
-    "geodesic": _geodesic,
+    "geodesic": geodesic_of,
     "frobenius": _frobenius,
     "maev": _maev,
 }

@@ -15,8 +15,6 @@ from headcore.metrics.schemes import in_scheme
 from headcore.protocols.pairing import Pairing
 from headcore.synthetic import Head
 
-MILLIMETRES = {"mm": 1.0, "cm": 10.0, "m": 1000.0}
-
 # The share of a set's spread that no view of a generic face explains. Real faces in any pose stay
 # under 0.32, faces with whole parts out of order lie at 0.5, and mere clouds near 1.
 _NOT_IBUG, _NO_FACE = 0.37, 0.85

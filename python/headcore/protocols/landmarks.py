@@ -20,6 +20,7 @@ from headcore.protocols import landmark_checks as checks
 from headcore.protocols import landmark_scores as scores
 from headcore.protocols.pairing import SIDES, Pairing, add_labels
 from headcore.results.result import Result
+from headcore.units import MILLIMETRES
 
 PROTOCOLS = ("300w", "aflw2000-3d", "scans")
 AXES = ("xy", "yx")
@@ -59,7 +60,7 @@ def _check(settings: LandmarkSettings, readings: list[Reading], on_scans: bool) 
     ]
     for reading in readings:
         choices += [("axes", reading.axes, AXES), ("origin", reading.origin, (0, 1))]
-        choices += [("unit", reading.unit, list(checks.MILLIMETRES))]
+        choices += [("unit", reading.unit, list(MILLIMETRES))]
     choices += [
         (name, getattr(settings, name), ()) for name in ("normaliser", "threshold", "radii")
     ]
@@ -82,7 +83,7 @@ def _prepare(sets: LandmarkSets, reading: Reading, points: int | None, on_scans:
     if on_scans:
         if values.shape[2] != 3:
             raise ValueError("landmarks on scans need three coordinates, and one side has two")
-        factor = checks.MILLIMETRES[reading.unit or "mm"]
+        factor = MILLIMETRES[reading.unit or "mm"]
         values = values if factor == 1 else values * np.array([factor])
     else:
         values = values[..., 1::-1] if reading.axes == "yx" else values[..., :2]

@@ -85,7 +85,7 @@ class Image(NamedTuple):
 
 
 def read_image_list(path: PathLike) -> list[Image]:
-    """Read an image list. Blank lines, comments, repeats and a title above the paths are skipped."""
+    """Read an image list. Blank lines, comments, repeats and titles are skipped."""
     lines = (line.strip() for line in read_text(path, 2**28).split("\n"))
     images = [Image.parse(line) for line in lines if line.strip(",;\t ") and line[0] != "#"]
     is_path = (

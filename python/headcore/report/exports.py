@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
 from headcore.io.meshes import write_mesh
 from headcore.report.contents import Contents
 from headcore.report.gallery import chosen_rows
-from headcore.report.heat_maps import coloured_meshes
+from headcore.report.heat_maps import colours, meshes_with_errors
 from headcore.report.output import Output, content
 from headcore.report.scene import load_scene
 from headcore.report.table_formats import TABLE_FORMATS
@@ -61,7 +63,9 @@ def add_meshes(output: Output, contents: Contents) -> None:
                 scene = load_scene(run.result, row)
             except ValueError as error:
                 raise ValueError(f"there can be no PLY of {title}: {error}") from None
-            for part, (mesh, colours) in coloured_meshes(scene, contents.gallery.limit).items():
-                output.add(
-                    f"mesh {title} {part}", "ply", partial(write_mesh, mesh=mesh, colours=colours)
+            for part, (mesh, errors) in meshes_with_errors(scene).items():
+                painted = colours(errors, contents.gallery.limit)
+                write = partial(
+                    write_mesh, mesh=mesh, colours=painted, quality=np.nan_to_num(errors, nan=-1)
                 )
+                output.add(f"mesh {title} {part}", "ply", write)

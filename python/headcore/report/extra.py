@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from importlib.util import find_spec
 
-INSTALL = "pip install 'headcore[report]'"
+INSTALL = "pip install matplotlib jinja2"
 
 
 def has_extra() -> bool:
@@ -16,6 +16,6 @@ def require_extra() -> None:
     """Raise a ValueError that says what to install, unless it is installed."""
     if not has_extra():
         raise ValueError(
-            f"a report needs matplotlib and Jinja2: {INSTALL}. "
-            "Tables alone need neither: headcore report RESULTS --no-page --tables md"
+            f"a report needs headcore's 'report' extra: {INSTALL}. "
+            "Tables alone do not: headcore report RESULTS --no-page --tables md"
         )

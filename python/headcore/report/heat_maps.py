@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,15 +94,15 @@ def painted(views: Sequence[Picture], limit: float) -> NDArray[np.uint8]:
     return image
 
 
-def coloured_meshes(scene: Scene, limit: float) -> dict[str, tuple[Mesh, NDArray[Any]]]:
-    """Return the aligned prediction, and the scan if it was measured from, with their colours.
+def meshes_with_errors(scene: Scene) -> dict[str, tuple[Mesh, Floats]]:
+    """Return the aligned prediction, and the scan if it was measured from, with their errors.
 
     A prediction that was not measured from takes the error of each vertex's nearest scan vertex.
     """
     own = scene.errors.get("prediction")
     if own is None:
         own = scene.errors["scan"][KDTree(scene.scan.vertices).query(scene.prediction.vertices)[1]]
-    meshes = {"aligned": (scene.prediction, colours(own, limit))}
+    meshes = {"aligned": (scene.prediction, own)}
     if "scan" in scene.errors:
-        meshes["scan"] = scene.scan, colours(scene.errors["scan"], limit)
+        meshes["scan"] = scene.scan, scene.errors["scan"]
     return meshes

@@ -15,8 +15,8 @@ from headcore.mesh import Mesh
 from headcore.metrics.schemes import SCHEMES, in_scheme
 from headcore.report.render import face_areas
 from headcore.results.result import Result
+from headcore.units import MILLIMETRES
 
-_MILLIMETRES = {"m": 1000.0, "cm": 10.0, "mm": 1.0}
 _SAME_MM = 1e-4  # far above rounding, and far below what a colour shows
 
 
@@ -69,7 +69,7 @@ def load_scene(result: Result, row: int) -> Scene:
     transform = result.transform(row)
     if not {"scan", "mesh"} <= paths.keys():
         raise ValueError("its meshes were given in memory, so there are no files to draw")
-    unit = _MILLIMETRES[result.settings["scan_unit"]]
+    unit = MILLIMETRES[result.settings["scan_unit"]]
     scan, mesh = read_mesh(paths["scan"]), read_mesh(paths["mesh"])
     faces = (
         mesh.faces[face_areas(mesh).any(1)]

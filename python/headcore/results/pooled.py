@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,11 +18,20 @@ MOST_HELD = 2**21
 _DIGIT = 16
 
 
-def ranks_of(percentile: float, count: int) -> tuple[int, int, float]:
+def _ranks_of(percentile: float, count: int) -> tuple[int, int, float]:
     """Return the two ranks that a percentile lies between, and its share of the way up."""
     position = percentile / 100 * (count - 1)
     low = math.floor(position)
     return low, min(low + 1, count - 1), position - low
+
+
+def _values_at(values: Floats, ranks: Iterable[int]) -> dict[int, float]:
+    """Return the values at `ranks` in sorted order, reordering `values` no more than that takes."""
+    found, start = {}, 0
+    for rank in sorted(ranks):
+        values[start:].partition(rank - start)  # one rank at a time is what numpy vectorises
+        found[rank], start = float(values[rank]), rank + 1
+    return found
 
 
 def _sharing(bits: NDArray[Any], prefix: int, known: int) -> NDArray[Any]:
@@ -54,8 +64,8 @@ def _select(parts: Parts, count: int, ranks: set[int]) -> dict[int, float]:
                     tallies[prefix][: len(tally)] += tally
         for prefix, pieces in held.items():
             values = np.concatenate(pieces).view(np.float64)
-            values.sort()
-            found |= {rank: float(values[within]) for rank, within in searches[prefix][1].items()}
+            at = _values_at(values, searches[prefix][1].values())
+            found |= {rank: at[within] for rank, within in searches[prefix][1].items()}
         narrower: dict[int, tuple[int, dict[int, int]]] = {}
         for prefix, tally in tallies.items():
             ends = np.cumsum(tally)
@@ -69,8 +79,19 @@ def _select(parts: Parts, count: int, ranks: set[int]) -> dict[int, float]:
     return found
 
 
+def _interpolated(
+    select: Callable[[set[int]], dict[int, float]], count: int, percentiles: Sequence[float]
+) -> list[float]:
+    places = [_ranks_of(percentile, count) for percentile in percentiles]
+    value = select({rank for low, high, _ in places for rank in (low, high)})
+    return [value[low] * (1 - share) + value[high] * share for low, high, share in places]
+
+
+def percentiles_in_place(values: Floats, percentiles: Sequence[float]) -> list[float]:
+    """Return percentiles, interpolated linearly, of values that may be reordered."""
+    return _interpolated(partial(_values_at, values), len(values), percentiles)
+
+
 def pooled_percentiles(parts: Parts, count: int, percentiles: Sequence[float]) -> list[float]:
     """Return percentiles, interpolated linearly, of `count` distances that `parts()` yields."""
-    places = [ranks_of(percentile, count) for percentile in percentiles]
-    value = _select(parts, count, {rank for low, high, _ in places for rank in (low, high)})
-    return [value[low] * (1 - share) + value[high] * share for low, high, share in places]
+    return _interpolated(partial(_select, parts, count), count, percentiles)

@@ -18,7 +18,7 @@ from headcore.io.files import PathLike, read_text, reading
 from headcore.io.numpy_files import read_npy
 from headcore.kernels.alignment import Similarity
 from headcore.results.items import FAILED, FLAGGED, MISSING, OK, Items
-from headcore.results.store import FolderStore, Store
+from headcore.results.store import FolderStore, Store, counted_sides
 from headcore.results.text import result_html, result_text
 
 FORMAT = 1
@@ -103,11 +103,8 @@ class Result:
     @property
     def sides(self) -> list[str]:
         """The prefixes of the arrays whose distances are pooled: "" (scan), "mesh_", or neither."""
-        direction = self.settings.get("direction", "scan-to-mesh")
-        counted = {"": direction != "mesh-to-scan", "mesh_": direction != "scan-to-mesh"}
-        return [
-            side for side in counted if counted[side] and f"{side}distances" in self.items.arrays
-        ]
+        counted = counted_sides(self.settings.get("direction", "scan-to-mesh"))
+        return [side for side in counted if f"{side}distances" in self.items.arrays]
 
     def transform(self, item: int | str) -> Similarity:
         """Return the map from an item's prediction, as its file has it, to its scan in mm."""

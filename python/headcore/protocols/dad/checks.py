@@ -85,11 +85,10 @@ def is_flame(vertices: Floats, triangles: Ints) -> bool:
     """Whether vertices are FLAME's in number and order: its edges must join close ones."""
     if len(vertices) != FLAME_VERTICES:
         return False
-    starts, ends = vertices[triangles[::50, 0]], vertices[triangles[::50, 1]]
-    edges, spokes = (
-        np.linalg.norm(v, axis=1).mean() for v in (starts - ends, starts - starts.mean(0))
+    starts, ends = vertices.take(triangles[:: len(triangles) // 50 + 1, :2].T, 0)
+    return bool(
+        np.abs(starts - ends).sum() < LONGEST_FLAME_EDGES * np.abs(starts - starts.mean(0)).sum()
     )
-    return bool(edges < LONGEST_FLAME_EDGES * spokes)
 
 
 def landmark_gap(vertices: Floats, seven: Floats) -> float:

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from headcore.arrays import Floats, as_numbers
+from headcore import _core
+from headcore.arrays import Floats, as_floats
 from headcore.io.json_items import read_item
 from headcore.metrics.schemes import SCHEMES, in_scheme
 from headcore.protocols.base import FilePart
@@ -37,7 +38,7 @@ def members_of(source: Any) -> Mapping[str, Any]:
 def rounded(value: Any, key: str, shape: tuple[int, ...]) -> Floats:
     """Return an array of `shape` (-1 is any size), rounded to float32. null is NaN."""
     try:
-        array = np.array(value, np.float64) if isinstance(value, list) else as_numbers(value, key)
+        array = np.array(value, np.float64) if isinstance(value, list) else as_floats(value, key)
     except (TypeError, ValueError, OverflowError):
         raise WrongShape(f"{key} is not a rectangular array of numbers") from None
     if array.ndim == len(shape) + 1 and len(array) == 1:
@@ -45,14 +46,14 @@ def rounded(value: Any, key: str, shape: tuple[int, ...]) -> Floats:
     if key in (MESH, SEVEN) and array.ndim == 1 and array.size % 3 == 0:
         array = array.reshape(-1, 3)
     if key == SEVEN and array.ndim == 2 and len(array) in SCHEMES:
-        array = in_scheme(array, 7)
-    if not np.abs(array).max(initial=0) < 3e38:
+        array = np.ascontiguousarray(in_scheme(array, 7))
+    if not _core.all_within(array, 3e38):
         raise ValueError(f"{key} is not finite (NaN or infinity)")
     if array.ndim != len(shape) or any(
         a not in (b, -1) for a, b in zip(shape, array.shape, strict=True)
     ):
         raise WrongShape(f"{key} has shape {array.shape}, not {str(shape).replace('-1', 'N')}")
-    return array.astype(np.float32).astype(np.float64)
+    return _core.rounded_to_single(array).reshape(array.shape)
 
 
 def _is_empty(value: Any) -> bool:

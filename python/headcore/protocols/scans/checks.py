@@ -39,8 +39,8 @@ def _key_points(landmarks: Floats) -> Floats:
 
 def face_size(landmarks: Floats) -> float:
     """Return the outer-eye distance, or for an unknown scheme the landmarks' width."""
-    points = _key_points(landmarks)
-    width = float(np.ptp(points, axis=0).max())
+    points = _key_points(landmarks).tolist()
+    width: float = max(max(axis) - min(axis) for axis in zip(*points, strict=True))
     if not width:
         raise ValueError("the landmarks are all one point")
     return max(math.dist(points[0], points[3]), width / 2) if len(points) == 7 else width

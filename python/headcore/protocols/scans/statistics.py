@@ -14,7 +14,7 @@ from headcore.protocols.scans.measure import Measured
 from headcore.protocols.scans.settings import ScanSettings
 from headcore.results.items import Items
 from headcore.results.means import Mapper, overall_and_groups
-from headcore.results.pooled import pooled_percentiles, ranks_of
+from headcore.results.pooled import percentiles_in_place, pooled_percentiles
 from headcore.results.result import Groups, Scores
 from headcore.results.store import MESH, SCAN, Store, counted_sides
 
@@ -68,14 +68,10 @@ def _scores(sides: dict[str, Measured], settings: ScanSettings, bit: int | None)
     count = len(distances)
     if not count:
         return {}
-    distances.sort()
-    mean = float(distances.mean())
-    scores = {"count": float(count), "mean": mean, "max": float(distances[-1])}
-    for name, percentile in _percentiles(settings).items():
-        low, high, share = ranks_of(percentile, count)
-        scores[name] = float(distances[low] * (1 - share) + distances[high] * share)
-    distances -= mean
-    scores["std"] = math.sqrt(np.square(distances, out=distances).mean())
+    mean, wanted = float(distances.mean()), _percentiles(settings)
+    scores = {"count": float(count), "mean": mean, "max": float(distances.max())}
+    scores["std"] = math.sqrt(np.square(distances - mean).mean())
+    scores |= zip(wanted, percentiles_in_place(distances, list(wanted.values())), strict=True)
     scores["rmse"] = math.hypot(mean, scores["std"])
 
     if settings.normals:
