@@ -24,7 +24,12 @@ class MissingExtraError(OSError):
 
 def _check_inflated_size(content: bytes) -> None:
     order = {b"IM": "<", b"MI": ">"}.get(content[_HEADER - 2 : _HEADER])
-    if order is None or content.startswith(b"MATLAB 7.3"):
+    # SciPy takes a zero among the first four bytes for version 4, and 0x0200 is 7.3.
+    if (
+        order is None
+        or 0 in content[:4]
+        or struct.unpack_from(f"{order}H", content, _HEADER - 4) != (0x0100,)
+    ):
         raise ValueError("it is not a MATLAB file of version 5 to 7; save it with -v7")
     position, room = _HEADER, MAX_BYTES
     while position + 8 <= len(content):

@@ -90,6 +90,8 @@ def _columns(rows: list[tuple[int, list[str]]], header: list[str]) -> Rows:
                 raise ValueError(f"line {line}: {cell[:40]!r} is not a number")
         columns.append([float(cell or "nan") for cell in column])
         names.append(column_name(header[position]) if position < len(header) else "")
+    if not columns:
+        raise ValueError("it holds no column of numbers")
     named = abs(len(header) - width) <= 1 and any(names)
     return Rows(NumberRows(np.array(columns).T.copy(), names if named else []), texts)
 

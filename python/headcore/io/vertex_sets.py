@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from headcore.arrays import Floats, Ints, as_floats, as_indices, as_numbers
-from headcore.io.files import PathLike, read_text, reading
-from headcore.io.number_rows import MAX_BYTES, read_number_rows
+from headcore.io.files import PathLike, reading
+from headcore.io.number_rows import read_number_rows
 from headcore.io.numpy_files import read_header, read_npy, read_npz
 from headcore.io.pickles import read_pickled_arrays
 from headcore.mesh import Mesh
@@ -38,9 +37,6 @@ def _is_path(source: Any) -> bool:
 def _read_numbers(path: PathLike) -> Any:
     if Path(path).suffix.lower() == ".npy":
         return read_npy(path)
-    text = read_text(path, MAX_BYTES)
-    if re.fullmatch(r"[\d\s,;]+", text):  # plain indices, in lines of any length
-        return np.array(re.findall(r"\d+", text), float)
     return read_number_rows(path).values
 
 
