@@ -15,7 +15,7 @@ def read_mat(path):
 @pytest.mark.parametrize(
     ("name", "content", "read", "message"),
     [
-        ("a.txt", b"0 1\nn\nn -\n", hc.read_landmarks, "no column of numbers"),
+        ("a.txt", b"0 1\na.b\nc.d e.f\n", hc.read_landmarks, "no column of numbers"),
         ("a.mat", MAT + b"\0\2IM", read_mat, "version 5 to 7"),
     ],
 )

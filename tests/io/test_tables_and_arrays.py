@@ -108,5 +108,5 @@ def test_mat_files_must_hold_numbers_and_need_the_extra(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="no numeric variable Pose_Para"):
         read_poses(tmp_path, "truth")
     monkeypatch.setitem(sys.modules, "scipy.io", None)
-    with pytest.raises(OSError, match=r"headcore\[mat\]"):
+    with pytest.raises(OSError, match="pip install scipy"):
         read_poses(tmp_path, "truth")

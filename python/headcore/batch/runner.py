@@ -8,8 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from typing import Any, TypedDict
 
-import numpy as np
-
 from headcore.arrays import resolve_workers
 from headcore.batch import cluster, schedule
 from headcore.batch.ledger import Ledger
@@ -59,9 +57,6 @@ def run(
     if resume and out is None:
         raise ValueError("resuming needs the earlier run's results folder (--out)")
     threads = resolve_workers(workers)
-    # Having freed a block this large, glibc keeps each item's memory for the next one. Otherwise it
-    # hands it back to the system every time, and page faults take a third of the run.
-    np.empty(31 << 20, np.uint8)
     with ExitStack() as stack:
         remote = (
             None if executor is None else stack.enter_context(cluster.opened(executor, threads))

@@ -10,8 +10,9 @@ from pathlib import Path
 from headcore.io.files import PathLike
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+def folded(name: str) -> str:
+    """Return one spelling for text that differs only in case or in how its letters are encoded."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def existing_folder(path: PathLike, what: str) -> Path:
@@ -31,13 +32,13 @@ class Finder:
         if folder not in self._listings:
             listing = self._listings[folder] = {}
             for name in sorted(os.listdir(folder)) if folder.is_dir() else []:  # noqa: PTH208
-                listing.setdefault(_folded(name), []).append(name)
+                listing.setdefault(folded(name), []).append(name)
         return self._listings[folder]
 
     def find(self, folder: Path, *parts: str) -> Path | None:
         """Return the path that `parts` lead to from `folder`, or None."""
         for part in parts:
-            names = [part] if part == ".." else self._listing(folder).get(_folded(part), [])
+            names = [part] if part == ".." else self._listing(folder).get(folded(part), [])
             if not names:
                 return None
             if part not in names and len(names) > 1:
@@ -53,8 +54,8 @@ class Finder:
         """List a folder's files with these suffixes, by name. Hidden files are left out."""
         return [
             folder / name
-            for folded, names in self._listing(folder).items()
-            if folded.endswith(suffixes) and not folded.startswith(".")
+            for key, names in self._listing(folder).items()
+            if key.endswith(suffixes) and not key.startswith(".")
             for name in names
         ]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from headcore.io.files import FileError, PathLike
-from headcore.io.finder import Finder, existing_folder
+from headcore.io.finder import Finder, existing_folder, folded
 from headcore.io.landmarks import LANDMARK_SUFFIXES
 from headcore.io.meshes import MESH_SUFFIXES
 from headcore.io.tables import read_table
@@ -99,9 +99,9 @@ def _unify_case(items: list[Item]) -> None:
     for label in items[0].labels if items else ():
         usual: dict[str, str] = {}
         for value, _ in Counter(item.labels[label] for item in items).most_common():
-            usual.setdefault(value.casefold(), value)
+            usual.setdefault(folded(value), value)
         for item in items:
-            item.labels[label] = usual[item.labels[label].casefold()]
+            item.labels[label] = usual[folded(item.labels[label])]
 
 
 def meshes_under(
@@ -134,9 +134,9 @@ def from_folders(scans: PathLike, meshes: PathLike) -> tuple[list[Item], list[st
             items.append(pair(name, labels, scan=scan, scan_landmarks=landmarks, **found))
         except ValueError as error:
             items.append(Item(name, {}, labels, Outcome.failed(error)))
-    matched = {item.name.casefold() for item in items}
+    matched = {folded(item.name) for item in items}
     predictions = meshes_under(finder, mesh_root, but=scan_root)
-    others = [path for parts, path in predictions if "/".join(parts).casefold() not in matched]
+    others = [path for parts, path in predictions if folded("/".join(parts)) not in matched]
     note = [
         f"{len(others)} predictions have no scan of their name, such as {p}" for p in others[:1]
     ]
