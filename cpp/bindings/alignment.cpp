@@ -35,8 +35,7 @@ Array<double> fit_many(py::handle source, py::handle target, std::size_t sets, s
   const Points to = rows<double>(target);
   const Span<const double> weight_view = optional_weights(weights);
   Array<double> fields({sets, kFields});
-  const Span<Similarity> out{static_cast<Similarity*>(static_cast<void*>(fields.mutable_data())),
-                             sets};
+  const Span<Similarity> out{reinterpret_cast<Similarity*>(fields.mutable_data()), sets};
   unlocked([&] {
     umeyama_batch(from, to, count, out, {scale, reflection}, weight_view, interruptible(workers));
   });

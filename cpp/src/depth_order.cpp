@@ -104,13 +104,17 @@ class DepthOrder {
   [[nodiscard]] std::vector<std::size_t> possible_partners(std::size_t n) const {
     std::vector<std::size_t> order(truth_.size);
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-      return vector_at(truth_[a]) < vector_at(truth_[b]);
+    const auto place = [&](std::size_t row) {
+      Vector<3> point = vector_at(truth_[row]);
+      for (double& value : point) value = std::abs(value) < 1e-163 ? 0 : value;  // squares to zero
+      return point;
+    };
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+      return std::pair{place(a), a} < std::pair{place(b), b};
     });
     std::vector<std::size_t> kept;
     for (std::size_t i = 0; i < order.size(); ++i) {
-      if (i <= n || vector_at(truth_[order[i]]) != vector_at(truth_[order[i - n - 1]]))
-        kept.push_back(order[i]);
+      if (i <= n || place(order[i]) != place(order[i - n - 1])) kept.push_back(order[i]);
     }
     return kept;
   }

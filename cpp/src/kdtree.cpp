@@ -109,11 +109,14 @@ void KDTree::query(const SortedPoints& queries, std::size_t k, Span<double> dist
   if (distances.size != queries.size() * k || indices.size != distances.size) {
     throw std::invalid_argument("each output must hold k values per query");
   }
+  const double squared_bound = upper_bound > 0 ? std::max(upper_bound * upper_bound,
+                                                          std::numeric_limits<double>::denorm_min())
+                                               : 0;
   const bool in_lanes = k <= detail::kMaxLoneK;
   if (!in_lanes) static_cast<void>(impl_->general());
   const auto search = in_lanes ? &Impl::query_in_lanes : &Impl::query_many;
   detail::parallel_for(queries.packets().chunks(), execution, [&](std::size_t chunk) {
-    ((*impl_).*search)(queries.packets(), chunk, k, upper_bound * upper_bound, distances, indices);
+    ((*impl_).*search)(queries.packets(), chunk, k, squared_bound, distances, indices);
   });
 }
 

@@ -81,6 +81,7 @@ class Objective {
 
   /// Fills `pass` for pass.at, starting each search from the winners of `like`, if given.
   void evaluate(Pass& pass, const Pass* like) const {
+    if (execution_.poll) execution_.poll();
     const Affine move = Pose(pass.at).mesh_from_scan();
     const double reach = std::abs(pass.at[0]);
     if (!(reach > 1e-6 && norm(pass.at) < kMaxCoordinate)) {  // the searches would overflow
@@ -261,8 +262,11 @@ Refinement refine(const SortedPoints& scan, const MeshIndex& mesh, Span<double> 
   const int passes = minimise(objective, best, trial, options.scale);
 
   const detail::Pose pose(best.at);
+  if (pose.scale < 1e-3)
+    throw std::invalid_argument(
+        "the refinement shrank the mesh to nothing; align it roughly first");
   objective.for_each_point(best, [&](std::size_t row, double squared) {
-    distances[row] = std::abs(pose.scale) * std::sqrt(squared);
+    distances[row] = pose.scale * std::sqrt(squared);
   });
   Refinement result{{pose.scale, {}, pose.shift}, passes};
   for (std::size_t i = 0; i < 9; ++i)

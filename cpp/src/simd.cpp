@@ -35,6 +35,7 @@ std::size_t usable_targets() {
   unsigned d = 0;
   if (__get_cpuid(1, &a, &b, &c, &d) == 0 || !has(c, bit_OSXSAVE | bit_AVX | bit_FMA)) return 1;
   unsigned saved = 0;  // the register sets that survive a context switch
+  // NOLINTNEXTLINE(portability-no-assembler): the intrinsic needs a wider target than the baseline
   __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
   if (__get_cpuid_count(7, 0, &a, &b, &c, &d) == 0) return 1;
   if (!has(saved, 0x06) || !has(b, bit_AVX2 | bit_BMI | bit_BMI2)) return 1;

@@ -20,8 +20,9 @@ std::size_t drop_copies(Points vertices, Faces faces, Span<std::uint64_t> indice
     std::sort(corners.begin(), corners.end());
     return corners;
   };
-  std::stable_sort(indices.data, indices.data + indices.size,
-                   [&](std::uint64_t a, std::uint64_t b) { return shape(a) < shape(b); });
+  std::sort(indices.data, indices.data + indices.size, [&](std::uint64_t a, std::uint64_t b) {
+    return std::pair{shape(a), a} < std::pair{shape(b), b};
+  });
   const std::uint64_t* end =
       std::unique(indices.data, indices.data + indices.size,
                   [&](std::uint64_t a, std::uint64_t b) { return shape(a) == shape(b); });
@@ -38,8 +39,9 @@ Tree group_triangles(Points vertices, Faces faces) {
     const double* b = vertices[static_cast<std::size_t>(faces[face][1])];
     const double* c = vertices[static_cast<std::size_t>(faces[face][2])];
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      centres[3 * face + axis] = 0.5 * (std::min(std::min(a[axis], b[axis]), c[axis]) +
-                                        std::max(std::max(a[axis], b[axis]), c[axis]));
+      const double lo = std::min(a[axis], b[axis]);
+      const double hi = std::max(a[axis], b[axis]);
+      centres[3 * face + axis] = 0.5 * (std::min(lo, c[axis]) + std::max(hi, c[axis]));
     }
   }
   return {{centres.data(), faces.size}, kTriangleLeaf, [&](Span<std::uint64_t> indices) {

@@ -18,31 +18,55 @@ struct Covariance {
   Vector<3> source_mean, target_mean;
   Matrix<3> columns;  // of the sum of weight * target * source', centred
   double source_spread;
+  double blur;  // how far the rounding of the points themselves could move the columns
 };
+
+/// The sum of term(i), in runs whose totals are added with compensation, so that the error does
+/// not grow with the count.
+template <std::size_t N, class Term>
+Vector<N> sum(std::size_t count, const Term& term) {
+  constexpr std::size_t kRun = 128;
+  Vector<N> total{};
+  Vector<N> lost{};
+  for (std::size_t first = 0; first < count; first += kRun) {
+    Vector<N> run = lost;
+    for (std::size_t i = first; i < std::min(count, first + kRun); ++i) run = run + term(i);
+    if (count <= kRun) return run;
+    const Vector<N> next = total + run;
+    lost = run - (next - total);
+    total = next;
+  }
+  return total;
+}
 
 /// Works relative to one of the points, so that a far origin costs no digits.
 template <class Weight>
 Covariance covariance(Points source, Points target, std::size_t anchor, const Weight& weight) {
   const Vector<3> source_anchor = vector_at(source[anchor]);
   const Vector<3> target_anchor = vector_at(target[anchor]);
-  Vector<3> source_shift{};
-  Vector<3> target_shift{};
-  double total = 0;
-  for (std::size_t i = 0; i < source.size; ++i) {
-    source_shift = source_shift + weight(i) * (vector_at(source[i]) - source_anchor);
-    target_shift = target_shift + weight(i) * (vector_at(target[i]) - target_anchor);
-    total += weight(i);
-  }
-  source_shift = (1 / total) * source_shift;
-  target_shift = (1 / total) * target_shift;
-  Covariance result{source_anchor + source_shift, target_anchor + target_shift, {}, 0};
-  for (std::size_t i = 0; i < source.size; ++i) {
-    const Vector<3> from = vector_at(source[i]) - source_anchor - source_shift;
-    const Vector<3> to = weight(i) * (vector_at(target[i]) - target_anchor - target_shift);
-    for (std::size_t j = 0; j < 3; ++j) result.columns[j] = result.columns[j] + from[j] * to;
-    result.source_spread += weight(i) * dot(from, from);
-  }
-  return result;
+  const Vector<7> first = sum<7>(source.size, [&](std::size_t i) {
+    const Vector<3> a = vector_at(source[i]) - source_anchor;
+    const Vector<3> b = vector_at(target[i]) - target_anchor;
+    return weight(i) * Vector<7>{a[0], a[1], a[2], b[0], b[1], b[2], 1};
+  });
+  const Vector<3> source_shift = (1 / first[6]) * vector_at(first.data());
+  const Vector<3> target_shift = (1 / first[6]) * vector_at(&first[3]);
+  const Vector<11> second = sum<11>(source.size, [&](std::size_t i) {
+    const Vector<3> a = vector_at(source[i]) - source_anchor - source_shift;
+    const Vector<3> b = vector_at(target[i]) - target_anchor - target_shift;
+    return weight(i) * Vector<11>{a[0] * b[0], a[0] * b[1], a[0] * b[2], a[1] * b[0],
+                                  a[1] * b[1], a[1] * b[2], a[2] * b[0], a[2] * b[1],
+                                  a[2] * b[2], dot(a, a),   dot(b, b)};
+  });
+  const auto reach = [](const Vector<3>& p) {
+    return std::abs(p[0]) + std::abs(p[1]) + std::abs(p[2]);
+  };
+  return {source_anchor + source_shift,
+          target_anchor + target_shift,
+          {vector_at(second.data()), vector_at(&second[3]), vector_at(&second[6])},
+          second[9],
+          kEpsilon * (reach(source_anchor) * std::sqrt(first[6] * second[10]) +
+                      reach(target_anchor) * std::sqrt(first[6] * second[9]))};
 }
 
 Covariance covariance(Points source, Points target, Span<const double> weights) {
@@ -125,7 +149,7 @@ Similarity fit(const Decomposition& done, UmeyamaOptions options) {
       static_cast<std::size_t>(std::min_element(sizes.begin(), sizes.end()) - sizes.begin());
   const std::size_t a = (least + 1) % 3;
   const std::size_t b = (least + 2) % 3;
-  const double noise = 256 * kEpsilon * std::max(sizes[a], sizes[b]);
+  const double noise = 256 * kEpsilon * std::max(sizes[a], sizes[b]) + sums.blur / largest;
   const double middle = std::min(sizes[a], sizes[b]);
   if (middle <= noise) {
     throw std::invalid_argument(

@@ -31,6 +31,7 @@ def capped(code):
 
 CLOUDS = {
     "equal": "np.ones((n, 3))",
+    "underflowing": "rng.random((n, 3)) * 1e-170",
     "two places": "np.arange(n)[:, None] % 2 * np.ones(3)",
     "outlier": "np.vstack([rng.random((n - 1, 3)), [1e15] * 3])",
     "shrinking": "rng.uniform(1, 2, (n, 3)) * 2.0 ** -(np.arange(n) % 480)[:, None]",

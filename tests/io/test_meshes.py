@@ -44,6 +44,8 @@ def read(tmp_path):
         SQUARE.replace(" ", "\t ").replace("v", "  v") + "\n \nf 1.0 2 3e0 +4\n",
         SQUARE + "# C:\\scans\\\nf 1 2 \\\n 3\\\r\n4\n",
         (SQUARE + "f 1 2 3 4\n").replace("\n", "\r"),
+        "# mixed endings\n" + SQUARE.replace("\n", "\r") + "f 1 2 3 4\r\r\n",
+        SQUARE.replace("v 0 0 0", f"v 0.{'0' * 400}1e5 1e-400 0") + "f 1 2 3 4",
     ],
 )
 def test_obj_dialects_read_alike(read, text):
@@ -57,6 +59,7 @@ def test_obj_dialects_read_alike(read, text):
         TEXT_PLY,
         TEXT_PLY.replace("\n", " \r\n\r\n"),
         TEXT_PLY.upper(),
+        TEXT_PLY.replace("\n", "\r"),
         binary_ply(),
         binary_ply(">") + b"\n",
     ],
@@ -100,9 +103,10 @@ def test_a_mesh_larger_than_the_buffer_reads_back_to_the_bit(tmp_path, name, col
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
-def test_continued_lines_survive_the_end_of_the_buffer(read):
-    mesh = read("v 1 \\\n2 \\\n3\n" * 40_000 + "f 1 2 3" + " 4" * 100_000)
-    assert (len(mesh.vertices), len(mesh.faces)) == (40_000, 100_001)
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_continued_lines_survive_the_end_of_the_buffer(read, ending):
+    mesh = read("v 1 \\\n2 \\\n3\n".replace("\n", ending) * 90_000 + "f 1 2 3" + " 4" * 100_000)
+    assert (len(mesh.vertices), len(mesh.faces)) == (90_000, 100_001)
     assert np.all(mesh.vertices == [1, 2, 3])
 
 
@@ -133,6 +137,8 @@ def test_uvs_come_without_renumbering(read):
         (SQUARE + "v 1 2 3x", "a.obj", "line 5: '3x' is not a number"),
         (SQUARE + "v 1,5 2 3", "a.obj", "line 5: .*comma"),
         (SQUARE + "v 1 2 1e999", "a.obj", "line 5: .*infinite"),
+        (SQUARE + f"v 1 2 1{'0' * 400}e-5", "a.obj", "line 5: .*infinite"),
+        (binary_ply() + binary_ply()[-17:], "a.ply", "more data than"),
         (SQUARE + "V 1 2 3", "a.obj", "line 5: .*lower case"),
         (SQUARE + "\0" * 99, "a.obj", "line 5: .*zero bytes"),
         (SQUARE + "f 1 2", "a.obj", "line 5: .*at least 3"),

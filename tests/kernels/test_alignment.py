@@ -119,3 +119,24 @@ def test_refinement_copes_with_a_plane_that_fixes_only_three_freedoms():
     floor = hc.Mesh([[-99, -99, 0], [99, -99, 0], [0, 99, 0]], [[0, 1, 2]])
     scan = np.random.default_rng(9).uniform(-9, 9, (200, 3)) * [1, 1, 0] + [0, 0, 2]
     assert hc.refine(scan, hc.MeshIndex(floor)).distances.max() < 1e-6
+
+
+def test_collinear_points_are_refused_however_many_or_far():
+    ends = np.arange(100_000) % 2
+    with pytest.raises(ValueError, match="collinear"):
+        hc.umeyama(np.outer(ends, [0.1, 0.2, 0.3]), np.outer(ends, [0.7, 0.5, 0.3]))
+    line = np.linspace(0, 1, 7)[:, None] * [0.3, 0.5, 0.7] + 1e5
+    with pytest.raises(ValueError, match="collinear"):
+        hc.umeyama(line, np.random.default_rng(0).normal(size=(7, 3)))
+
+
+def test_a_million_points_cost_no_digits():
+    source, target = np.random.default_rng(0).normal(size=(2, 4, 3))
+    many = hc.umeyama(np.tile(source, (250_000, 1)), np.tile(target, (250_000, 1)))
+    assert many.scale == pytest.approx(hc.umeyama(source, target).scale, rel=1e-14)
+
+
+def test_a_refinement_that_collapses_is_refused():
+    far = hc.Mesh([[0, 0, 100], [1, 0, 100], [0, 1, 100]], [[0, 1, 2]])
+    with pytest.raises(ValueError, match="shrank"):
+        hc.refine([[0, 0, -1]], hc.MeshIndex(far))

@@ -95,3 +95,7 @@ def test_threads_change_no_bit(k):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_bound_whose_square_underflows_still_finds_the_point_itself():
+    assert hc.KDTree(np.eye(3)).query([0, 1, 0], distance_upper_bound=1e-200) == (0, 1)

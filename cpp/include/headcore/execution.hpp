@@ -7,7 +7,7 @@ namespace headcore {
 
 /// How a call runs. No result depends on it. A plain thread count converts to it.
 struct Execution {
-  // NOLINTNEXTLINE(google-explicit-constructor)
+  // NOLINTNEXTLINE(misc-explicit-constructor)
   Execution(int thread_count = 1, std::function<void()> on_progress = {})
       : workers(thread_count), poll(std::move(on_progress)) {}
 

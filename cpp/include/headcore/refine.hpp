@@ -18,7 +18,8 @@ struct Refinement {
 /// Moves a roughly aligned mesh to lower the sum of squared distances from `scan` to its surface,
 /// and writes the final distances of all points. The steps and the stopping rule are those of the
 /// NoW benchmark (Powell's dogleg), which are made for millimetres.
-/// @throws std::invalid_argument for an empty scan, a bad `trim` or a wrong output size.
+/// @throws std::invalid_argument for an empty scan, a bad `trim`, a wrong output size, or a
+///         start so far off that the mesh shrinks to nothing.
 Refinement refine(const SortedPoints& scan, const MeshIndex& mesh, Span<double> distances,
                   RefineOptions options = {}, const Execution& execution = {});
 

@@ -15,7 +15,7 @@ struct Packets;
 class SortedPoints {
  public:
   /// @throws std::invalid_argument as check_points does.
-  SortedPoints(Points points);  // NOLINT(google-explicit-constructor)
+  SortedPoints(Points points);  // NOLINT(misc-explicit-constructor)
 
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] const detail::Packets& packets() const { return *packets_; }

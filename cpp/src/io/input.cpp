@@ -9,7 +9,6 @@ namespace headcore::detail {
 
 std::ifstream open_file(const std::filesystem::path& path) {
   std::ifstream stream;
-  stream.rdbuf()->pubsetbuf(nullptr, 0);
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(path, error);
   if (error) refuse("cannot be read: " + error.message());
@@ -75,8 +74,13 @@ std::string_view Input::lines() {
   read_more();
   while (true) {
     const std::string_view text = unread();
-    if (text.find('\n') == std::string_view::npos && !text.empty()) {  // lines may end in CR alone
-      std::replace(&buffer_[begin_], &buffer_[end_ - 1], '\r', '\n');
+    if (text.find('\r') != std::string_view::npos) {  // a CR with no LF after it ends a line too
+      char* bytes = &buffer_[begin_];
+      for (std::size_t i = 0; i + 1 < text.size(); ++i) {
+        const int lone =
+            static_cast<int>(bytes[i] == '\r') * static_cast<int>(bytes[i + 1] != '\n');
+        bytes[i] = static_cast<char>(bytes[i] - lone * ('\r' - '\n'));
+      }
     }
     if (unbuffered_ == 0) {
       begin_ = end_;

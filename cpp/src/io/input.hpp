@@ -38,6 +38,8 @@ class Input {
 
   /// The bytes that are buffered and not yet consumed.
   [[nodiscard]] std::string_view unread() const { return {buffer_.data() + begin_, end_ - begin_}; }
+  /// Where they start. Zeros follow them.
+  [[nodiscard]] const char* next() const { return buffer_.data() + begin_; }
   void consume(std::size_t bytes) { begin_ += bytes; }
 
   /// The bytes not yet consumed, buffered or not.

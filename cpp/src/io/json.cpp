@@ -30,6 +30,18 @@ bool take(const char*& text, char c) {
   return true;
 }
 
+/// Returns the end of numbers between commas, or null if one is no number.
+const char* parse_row(const char* text, std::vector<double>& numbers) {
+  do {
+    while (is_space(*text)) ++text;
+    double value = 0;
+    text = parse_double(text, value);
+    if (text == nullptr) return nullptr;
+    numbers.push_back(value);
+  } while (take(text, ','));
+  return text;
+}
+
 /// Returns the end of the array at `text`, or null if it is ragged or holds anything but numbers.
 const char* parse_array(const char* text, JsonMember& member) {
   std::array<std::size_t, kMaxJsonDepth> counts{};
@@ -38,14 +50,10 @@ const char* parse_array(const char* text, JsonMember& member) {
     while (depth < kMaxJsonDepth && take(text, '[')) counts[depth++] = 0;
     if (member.shape.empty()) member.shape.resize(depth);
     if (depth != member.shape.size()) return nullptr;
-    for (bool more = true; more; more = take(text, ',')) {
-      while (is_space(*text)) ++text;
-      double value = 0;
-      text = parse_double(text, value);
-      if (text == nullptr) return nullptr;
-      member.numbers.push_back(value);
-      ++counts[depth - 1];
-    }
+    const std::size_t before = member.numbers.size();
+    text = parse_row(text, member.numbers);
+    if (text == nullptr) return nullptr;
+    counts[depth - 1] += member.numbers.size() - before;
     while (take(text, ']')) {
       std::size_t& size = member.shape[--depth];
       if (size != 0 && size != counts[depth]) return nullptr;
@@ -85,8 +93,7 @@ class Scanner {
   }
 
   void expect(char c) {
-    if (!accept(c))
-      fail(std::string("expected '") + c + "', found " + quote_word(input_.unread().data()));
+    if (!accept(c)) fail(std::string("expected '") + c + "', found " + quote_word(input_.next()));
   }
 
   /// Calls read() at each element, up to and including `closer`.
@@ -153,8 +160,8 @@ class Scanner {
   /// Consumes the next value if it is a rectangular array of numbers. All of it must be buffered.
   bool read_numbers(JsonMember& member) {
     if (peek() != '[') return false;
-    const char* end = parse_array(input_.unread().data(), member);
-    if (end != nullptr) input_.consume(static_cast<std::size_t>(end - input_.unread().data()));
+    const char* end = parse_array(input_.next(), member);
+    if (end != nullptr) input_.consume(static_cast<std::size_t>(end - input_.next()));
     return end != nullptr;
   }
 

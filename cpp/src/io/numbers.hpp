@@ -20,12 +20,12 @@ struct Digits {
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
     std::uint64_t word = 0;
     std::memcpy(&word, text, sizeof word);
-    word ^= 0x3030303030303030;  // digits become 0 to 9; anything else gets a top bit below
+    word ^= 0x3030303030303030U;  // digits become 0 to 9; anything else gets a top bit below
     const std::uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
     count = others == 0 ? 8 : lowest_bit(others) / 8;
     word = word << (32 - 4 * count) << (32 - 4 * count);
-    word = (word * (10 * 0x100 + 1)) >> 8U & 0x00FF00FF00FF00FF;
-    word = (word * (100 * 0x10000 + 1)) >> 16U & 0x0000FFFF0000FFFF;
+    word = (word * (10 * 0x100 + 1)) >> 8U & 0x00FF00FF00FF00FFU;
+    word = (word * (100 * 0x10000 + 1)) >> 16U & 0x0000FFFF0000FFFFU;
     value = (word * (10000 * 0x100000000 + 1)) >> 32U;
 #else
     for (; count < 8 && is_digit(text[count]); ++count) {
@@ -62,7 +62,8 @@ inline const char* parse_double(const char* text, double& value) {
     scale *= kTens[more.count];
     digits = digits * kTens[more.count] + static_cast<std::int64_t>(more.value);
   }
-  if (count == 0 || count > 15 || (*next | 0x20) == 'e') return parse_any_double(text, value);
+  if (count == 0 || count > 15 || *next == 'e' || *next == 'E')
+    return parse_any_double(text, value);
   static constexpr std::array<double, 2> kSigns{1, -1};
   value = kSigns[negative ? 1 : 0] * static_cast<double>(digits) / static_cast<double>(scale);
   return next;

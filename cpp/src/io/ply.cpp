@@ -134,7 +134,7 @@ class BinaryValues {
   double number(PlyType type) {
     const std::size_t size = size_of(type);
     if (!input_.require(size)) progress_.refuse_end();
-    auto bytes = read_as<std::array<char, 8>>(input_.unread().data());
+    auto bytes = read_as<std::array<char, 8>>(input_.next());
     input_.consume(size);
     if (swapped_) std::reverse(bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(size));
     switch (type) {
@@ -177,7 +177,8 @@ class BinaryValues {
 
   bool has_more() {
     for (; input_.require(1); input_.consume(1)) {
-      if (static_cast<unsigned char>(input_.unread()[0]) > ' ') return true;
+      const char c = input_.unread()[0];
+      if (!is_blank(c) && c != '\n' && c != 0) return true;
     }
     return false;
   }
@@ -199,7 +200,7 @@ class BinaryValues {
   template <class T, class Read>
   void read_triples(std::vector<T>& out, std::size_t stride, const Read& read) {
     for (std::size_t count = batch(stride); count != 0; count = batch(stride)) {
-      const char* bytes = input_.unread().data();
+      const char* bytes = input_.next();
       std::array<T, 3 * kBatch> values;
       std::size_t taken = 0;
       while (taken < count && read(bytes + taken * stride, &values[3 * taken])) ++taken;

@@ -33,7 +33,7 @@ using Words = std::array<std::string, 5>;
 /// The first words of the next line, in lower case.
 Words read_words(Input& input) {
   std::size_t end = 0;
-  while ((end = input.unread().find('\n')) == std::string_view::npos) {
+  while ((end = input.unread().find_first_of("\r\n")) == std::string_view::npos) {
     if (input.unread().size() > kMaxHeaderBytes || !input.read_more()) {
       refuse("the header has no 'end_header' line; the file is truncated or is not PLY");
     }
@@ -43,11 +43,12 @@ Words read_words(Input& input) {
   for (const char c : input.unread().substr(0, end)) {
     if (c > ' ' || c < 0) {
       words[word] += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    } else if (!words[word].empty() && ++word == words.size()) {
-      break;
+    } else if (!words[word].empty()) {
+      if (++word == words.size()) break;
     }
   }
-  input.consume(end + 1);
+  input.require(end + 2);
+  input.consume(end + (input.unread().substr(end, 2) == "\r\n" ? 2 : 1));
   return words;
 }
 

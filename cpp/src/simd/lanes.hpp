@@ -87,7 +87,7 @@ struct Lanes {
   Native part[kParts];
 
   Lanes() = default;
-  HEADCORE_INLINE Lanes(double value) {  // NOLINT(google-explicit-constructor)
+  HEADCORE_INLINE Lanes(double value) {  // NOLINT(misc-explicit-constructor)
     HEADCORE_UNROLL for (Native& each : part) each = splat(value);
   }
 };

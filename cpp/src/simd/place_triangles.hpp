@@ -35,7 +35,7 @@ inline void store_frames(const Triangles& mesh, std::size_t first, std::size_t c
     std::memcpy(fields, &frame, sizeof frame);
     store(fields[kFields], corner_a);
     for (std::size_t lane = 0; lane < kLanes && i + lane < count; ++lane) {
-      auto* bytes = static_cast<char*>(static_cast<void*>(&mesh.frames[first + i + lane]));
+      auto* bytes = reinterpret_cast<char*>(&mesh.frames[first + i + lane]);
       HEADCORE_UNROLL for (std::size_t field = 0; field < kFields; ++field) {
         std::memcpy(bytes + field * sizeof(double), &fields[field][lane], sizeof(double));
       }
