@@ -148,3 +148,13 @@ def test_each_scan_is_prepared_once_and_any_error_fails_one_item(long_set, monke
 def test_resuming_needs_a_folder(pairs_set, command):
     ran = command("scans", pairs_set, "--resume")
     assert (ran.status, "--out" in ran.err) == (2, True)
+
+
+def test_finished_work_outlasts_a_resume_while_its_inputs_are_away(pairs_set, tmp_path, scored):
+    folder = pairs_set.parent / "predictions/subject_00"
+    hc.evaluate_scans(pairs_set, out=tmp_path / "out")
+    folder.rename(tmp_path / "away")
+    assert hc.evaluate_scans(pairs_set, out=tmp_path / "out", resume=True).counts["missing"] == 4
+    (tmp_path / "away").rename(folder)
+    assert hc.evaluate_scans(pairs_set, out=tmp_path / "out", resume=True).complete
+    assert len(scored) == 8

@@ -309,3 +309,15 @@ def test_check_only_finds_missing_items_or_says_that_it_cannot(files, command):
     paths = files({"image-0": GUESSES[0]})
     assert "2 missing" in command("dad", *paths, "--check-only").out
     assert "missing ones cannot be found" in command("dad", paths[0], "--check-only").out
+
+
+def test_a_key_in_another_case_is_read_and_a_mistyped_one_is_named(clean):
+    def renamed(name):
+        guess = {name if key == PIXELS else key: value for key, value in GUESSES[0].items()}
+        return hc.evaluate_dad({"image-0": guess | {"comment": "ours"}}, TRUTHS[:1])
+
+    assert (first_row(renamed("68_Landmarks_2D")), renamed(PIXELS).items.problems) == (
+        first_row(clean),
+        [""],
+    )
+    assert "is it 68_landmarks_2d?" in renamed("68_landmark_2d").items.problems[0]

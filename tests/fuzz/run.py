@@ -96,7 +96,7 @@ def python_readers():
     return {
         "rows": [
             (".txt", r)
-            for r in (landmarks.read_landmarks, vertex_sets.embedding, vertex_sets.vertex_indices)
+            for r in (landmarks.read_landmarks, vertex_sets.embedding, vertex_sets.read_mask)
         ],
         "table": [
             (".csv", pairs.from_pairs_file),

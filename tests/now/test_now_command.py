@@ -259,3 +259,18 @@ def test_the_demo_ranks_its_two_methods(command, tmp_path):
     assert a.counts["flagged"] == b.counts["flagged"] == 0
     assert 0.3 < a.overall["median"] < b.overall["median"] < 2
     assert command("demo", "--out", tmp_path).status == 2
+
+
+def test_a_run_that_scores_nothing_keeps_the_earlier_results(now, now_set):
+    def files():
+        return {
+            p: p.read_bytes()
+            for p in now_set.glob("predictions/results/**/*.*")
+            if p.suffix != ".jsonl"
+        }
+
+    now("--metrical_evaluation")
+    before = files()
+    ran = now("--metrical_evaluation", "--predicted_mesh_unit=mm")
+    assert (ran.status, "keeps its earlier results" in ran.err) == (1, True)
+    assert files() == before

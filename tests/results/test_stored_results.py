@@ -19,7 +19,7 @@ def result_of(names, label="kind"):
     count = len(names)
     errors = np.append(np.arange(1, count) / 3, np.nan)
     items = Items(
-        names, ["ok"] * (count - 1) + ["failed"], names, {label: names}, {"error": errors}
+        names, ["ok"] * (count - 1) + ["flagged"], names, {label: names}, {"error": errors}
     )
     return hc.Result("toy", {"level": 1}, items, {"error": 0.5}, {}, ["error"])
 

@@ -20,6 +20,7 @@ def lines(change):
         lambda text: text.replace("name,scan,scan_landmarks", "Name, SCAN ,Scan Landmarks"),
         lambda text: text.replace("\n", "\n\n,,,,,\n"),
         lambda text: "Our scans, spring 2026,,,,\n\n" + text,
+        lambda text: text + "Total,,,,,8\n",
         lambda text: "sep=;\n" + text.replace(",", ";"),
         lambda text: text.replace("/", "\\"),
         lambda text: text.replace("scan.obj", "Scan.OBJ").replace("day", "Day", 1),

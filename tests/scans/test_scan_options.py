@@ -71,7 +71,7 @@ def test_a_mask_crops_both_sides(tmp_path):
     flags = SCAN.vertices[:, 1] > 0
     np.savetxt(tmp_path / "mask.txt", np.flatnonzero(flags), "%d")
     theirs = flags[reference.KDTree(SCAN.vertices).query(PLACED.vertices)[1]]
-    for mask in (flags, flags.astype(int), tmp_path / "mask.txt"):
+    for mask in (flags, flags * 255, tmp_path / "mask.txt"):
         check(score(crop="mask", crop_mask=mask).metrics, FORTH.distances[flags])
     check(
         score(crop="mask", crop_mask=flags, direction="mesh-to-scan").metrics,
@@ -112,7 +112,7 @@ def test_without_alignment_only_the_units_are_applied():
         in_cm.score(PLACED)
     with pytest.raises(ValueError, match="fits is m,"):
         score(align="none")
-    assert "nothing aligned it" in " ".join(
+    assert "no landmarks aligned it" in " ".join(
         score(mesh=(PLACED.vertices + 90, MESH.faces), align="none").flags
     )
     assert "declare its unit" in hc.PreparedScan(MESH).score(MESH).flags[0]
@@ -281,3 +281,39 @@ def test_every_setting_that_moves_a_number_is_in_the_signature():
 def test_settings_that_make_no_sense_are_refused(settings, message):
     with pytest.raises(ValueError, match=message):
         hc.ScanSettings(**settings)
+
+
+@pytest.mark.parametrize("refine", ["rigid", "similarity"])
+def test_a_refinement_cannot_hide_a_wrong_unit_or_frame(refine):
+    with pytest.raises(ValueError, match="fits is m,"):
+        score(mesh=(PLACED.vertices / 1000, MESH.faces), align="none", refine=refine)
+    assert (
+        "no landmarks"
+        in score(mesh=(PLACED.vertices + 90, MESH.faces), align="none", refine=refine).flags[0]
+    )
+
+
+@pytest.mark.parametrize("unit", ["m", "cm"])
+def test_a_scan_in_a_unit_that_makes_it_a_giant_fails(unit):
+    with pytest.raises(ValueError, match="fits is mm,"):
+        score(scan_unit=unit)
+
+
+@pytest.mark.parametrize(
+    ("mask", "message"),
+    [
+        (np.arange(600) > 9, "600 flags"),
+        (np.arange(6000) > 9, "6000 flags"),
+        (np.arange(len(SCAN.vertices)) % 3, "labels or weights"),
+        (np.zeros(len(SCAN.vertices)), "at least one vertex"),
+        (np.arange(20).reshape(10, 2), "one list"),
+    ],
+)
+def test_what_is_no_mask_of_this_scan_is_refused(mask, message):
+    with pytest.raises(ValueError, match=message):
+        score(crop="mask", crop_mask=mask)
+
+
+def test_a_batch_of_one_and_a_lone_threshold_are_understood():
+    found = score(mesh=(MESH.vertices[None], MESH.faces), guess=GUESS[None], thresholds=1)
+    assert found.metrics == score(thresholds=[1]).metrics

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
@@ -45,6 +46,8 @@ def opened(executor: Any, workers: int) -> Iterator[tuple[Executor, Callable[[],
         if isinstance(executor, str):
             executor = stack.enter_context(_connect(executor))
         if hasattr(executor, "get_executor"):
+            if not executor.nthreads():
+                logging.getLogger("headcore").warning("Waiting for the Dask cluster's workers")
             yield executor.get_executor(pure=False), _cluster_threads(executor)
         elif isinstance(executor, Executor):
             slots = max(workers, resolve_workers(-1))

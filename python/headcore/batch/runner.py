@@ -104,5 +104,6 @@ def run(
             protocol.method_settings, list(notes), ledger.transforms, ledger.store,
         )  # fmt: skip
         if folder:
-            folder.finish(result, ledger.keys)
+            # An input may be away only for now, so a resumed run keeps its finished work.
+            folder.finish(result, ledger.keys, prune=result.complete or not resume)
         return result

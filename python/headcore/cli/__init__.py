@@ -75,11 +75,14 @@ def _prepare_process() -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     _prepare_process()
+    words = list(sys.argv[1:] if argv is None else argv)
     try:
-        return _run(list(sys.argv[1:] if argv is None else argv))
+        return _run(words)
     except (ValueError, OSError) as error:
         print(f"headcore: {error}", file=sys.stderr)
         return COULD_NOT_START
     except KeyboardInterrupt:
-        print("headcore: interrupted", file=sys.stderr)
+        resumable = words[:1] in (["now"], ["dad"], ["fg2018"], ["scans"])
+        hint = "; a run with a results folder goes on with --resume" * resumable
+        print(f"headcore: interrupted{hint}", file=sys.stderr)
         return INTERRUPTED

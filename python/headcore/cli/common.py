@@ -65,13 +65,11 @@ def conclude(result: Result, arguments: Namespace, scores: str | None = None) ->
     print(result_text(result) if scores is None else scores, flush=True)
     notes = [problems_text(result)] if not (arguments.quiet and result.complete) else []
     if not arguments.quiet:
-        where = (
-            f"Results: {result.folder}" if result.folder else "Pass --out DIR to keep the results."
-        )
-        notes += [worst_text(result), where]
+        where = "" if arguments.out else "Pass --out DIR to keep the results."
+        notes += [worst_text(result), f"Results: {result.folder}" if result.folder else where]
     for note in filter(None, notes):
         print(f"\n{note}", file=sys.stderr)
-    if arguments.report:
+    if arguments.report and (result.folder or not arguments.out):
         from headcore.report.page import write_report
 
         print(f"Report: {write_report(result, result.folder)[0]}", file=sys.stderr)

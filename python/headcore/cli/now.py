@@ -110,6 +110,8 @@ def score(arguments: Namespace) -> Result:
         gt_lmk_folder=arguments.gt_lmk_folder,
         **_shared(arguments),
     )
+    if not result.counts["scored"]:
+        return result
     path = write_official_files(result, official, identifier, arguments.challenge)
     if arguments.check_alignment:
         write_alignment_meshes(result, arguments.check_alignment_output_dir)

@@ -55,9 +55,7 @@ def write_official_files(
         pickler.fast = True  # no memo, so that each image's distances are freed once written
         pickler.dump(_Portable(lambda: np.array(content, object)))
     with writing(f"{path}.meanmedian") as file:
-        file.write(
-            "\n".join(str(result.overall.get(m, np.nan)) for m in ("median", "mean")).encode()
-        )
+        file.write("\n".join(str(result.overall[m]) for m in ("median", "mean")).encode())
     return path
 
 
@@ -121,6 +119,8 @@ def metric_computation(
         workers=-1 if nproc is None else max(nproc, 1),
         progress=True,
     )
+    if not result.counts["scored"]:
+        raise ValueError(f"no image could be scored:\n{problems_text(result)}")
     write_official_files(
         result, official_folder(predicted_mesh_folder, error_out_path), method_identifier, challenge
     )

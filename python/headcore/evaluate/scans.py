@@ -89,6 +89,8 @@ def evaluate_scans(
     """
     if isinstance(predictions, ScanSettings):
         predictions, settings = None, predictions
+    if misplaced := options.keys() & ScanSettings.__dataclass_fields__:
+        raise ValueError(f"give {min(misplaced)} as settings=ScanSettings({min(misplaced)}=...)")
     notes: list[str] = []
     if predictions is not None and not _is_folder(scans):
         items = pairs.from_two_files(scans, predictions, scan_landmarks, mesh_landmarks)

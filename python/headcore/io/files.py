@@ -29,7 +29,10 @@ def reading(path: PathLike) -> Iterator[None]:
         raise FileError(f"{path}: cannot be read: {error.strerror or error}") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise FileError(f"{path}: line {line}: the text is not UTF-8; save it as UTF-8") from None
+        raise FileError(
+            f"{path}: line {line}: this is not UTF-8 text; save it as that, "
+            "which a spreadsheet calls 'CSV UTF-8'"
+        ) from None
     except RecursionError:
         raise FileError(f"{path}: it is nested too deeply") from None
     except ValueError as error:

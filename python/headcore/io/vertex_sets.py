@@ -40,22 +40,50 @@ def _read_numbers(path: PathLike) -> Any:
     return read_number_rows(path).values
 
 
-def vertex_indices(source: Any) -> Ints:
-    """Return the sorted indices of a mask: zero-based indices, or one flag per vertex.
+@dataclass(frozen=True, eq=False)
+class Mask:
+    """Some vertices of a topology."""
+
+    indices: Ints
+    """In rising order."""
+    size: int | None = None
+    """The topology's vertex count, if the mask had a flag for each."""
+
+    def on(self, count: int, name: str, whose: str) -> Ints:
+        """Return the indices, for a mesh of `count` vertices. The words are for the message."""
+        if self.size not in (None, count) or self.indices[-1] >= count:
+            found = f"has {self.size} flags" if self.size else f"uses vertex {self.indices[-1]}"
+            raise ValueError(
+                f"{name} {found}, but the {whose} has {count} vertices; it is for another topology"
+            )
+        return self.indices
+
+
+def read_mask(source: Any) -> Mask:
+    """Return a mask from zero-based indices, or from a flag per vertex: 0, or one other value.
 
     `source` is an array, or a .npy or text file that holds one.
     """
+    if isinstance(source, Mask):
+        return source
     if _is_path(source):
         with reading(source):
-            return vertex_indices(_read_numbers(source))
-    values = as_numbers(source, "a mask").squeeze()
+            return read_mask(_read_numbers(source))
+    values = np.atleast_1d(as_numbers(source, "a mask").squeeze())
     if values.ndim > 1:
         raise ValueError(f"a mask must be one list of vertex indices, got shape {values.shape}")
-    is_flags = values.dtype == bool or (values.size > 2 and np.isin(values, (0, 1)).all())
-    indices = np.flatnonzero(values) if is_flags else np.unique(as_indices(values, "a mask"))
-    if not len(indices) or indices[0] < 0:
+    distinct = np.unique(as_indices(values, "a mask"))
+    is_flags = values.dtype == bool or (len(values) > 2 and np.count_nonzero(distinct) < 2)
+    if not len(distinct) or distinct[0] < 0 or (is_flags and not values.any()):
         raise ValueError("a mask needs at least one vertex, and indices of 0 or more")
-    return indices
+    if is_flags:
+        return Mask(np.flatnonzero(values), len(values))
+    if len(values) > 3 * len(distinct):
+        raise ValueError(
+            f"the mask repeats {len(distinct)} values {len(values)} times, as labels or weights "
+            "would; give vertex indices, or 0 or 1 for each vertex"
+        )
+    return Mask(distinct)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from headcore.io.meshes import MESH_SUFFIXES, read_mesh
 from headcore.io.numpy_files import read_npy, read_npz
 from headcore.io.pickles import read_pickled_arrays
 from headcore.io.records import Records, files_under, is_path
-from headcore.io.vertex_sets import digest, vertex_indices
+from headcore.io.vertex_sets import digest, read_mask
 from headcore.metrics.sequences import frames_per_chunk, streamed_errors
 from headcore.protocols.base import Item, Outcome, Protocol
 from headcore.protocols.pairing import add_labels, rows_by_name
@@ -148,7 +148,9 @@ class SequenceProtocol(Protocol):
     def __init__(self, lips: Any, upper: Any, neutrals: Mapping[str, Floats], trim: bool) -> None:
         if (upper is None) != (not neutrals):
             raise ValueError("FDD needs both the upper-face mask (--upper) and --neutral")
-        self._lips, self._upper = (None if m is None else vertex_indices(m) for m in (lips, upper))
+        self._lips, self._upper = (
+            None if m is None else read_mask(m).indices for m in (lips, upper)
+        )
         self._trim = trim
         self.settings, self.method_settings = {"trim": trim}, {}
         self.metrics = ["mve", "mve_squared"]

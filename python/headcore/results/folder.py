@@ -33,13 +33,13 @@ def _lock(file: IO[bytes], take: bool) -> None:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if take else fcntl.LOCK_UN)
 
 
-def _earlier_protocol(folder: Path) -> str | None:
-    """Return the protocol of finished results that were copied without their hidden marker."""
+def _earlier_summary(folder: Path) -> tuple[str | None, bool]:
+    """Return the protocol of the finished results in a folder, and whether they have any score."""
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         summary = json.loads((folder / "summary.json").read_bytes())
         if summary["signature"].startswith("headcore "):
-            return str(summary["protocol"])
-    return None
+            return str(summary["protocol"]), bool(summary["counts"]["scored"])
+    return None, False
 
 
 class ResultsFolder:
@@ -74,8 +74,14 @@ class ResultsFolder:
         journal.write(json.dumps(entry).encode() + b"\n")
         journal.flush()
 
-    def finish(self, result: Result, keys: Iterable[str] = ()) -> None:
-        """Write `result`, then drop what only earlier runs used. `keys` are its journal entries."""
+    def finish(self, result: Result, keys: Iterable[str] = (), prune: bool = True) -> None:
+        """Write `result`, then drop what only earlier runs used. `keys` are its journal entries.
+
+        A run that scored nothing, as with a wrong unit or path, replaces no earlier scores.
+        """
+        if not result.counts["scored"] and _earlier_summary(self.path)[1]:
+            result.notes.append(f"Nothing was scored, so {self.path} keeps its earlier results.")
+            return
         summary = json.dumps(result.summary(), indent=1, allow_nan=False).encode() + b"\n"
         # The files are renamed in reverse order, the summary last: it marks a finished run.
         with writing(self.path / "summary.json") as summary_file:
@@ -90,7 +96,10 @@ class ResultsFolder:
                 with writing(self.path / "transforms.npy") as file:
                     np.save(file, result.transforms)
         result.folder = self.path
-        self._prune(set(keys), {name for names in result.items.arrays.values() for name in names})
+        if prune:
+            self._prune(
+                set(keys), {name for names in result.items.arrays.values() for name in names}
+            )
 
     def _prune(self, keys: set[str], arrays: set[str]) -> None:
         for path in list(self.path.glob(".*.partial")):
@@ -117,7 +126,7 @@ def claim(folder: PathLike, protocol: str) -> Iterator[ResultsFolder]:
     path.mkdir(parents=True, exist_ok=True)
     copied = None
     if not (path / _MARKER).exists() and any(each.name not in _LITTER for each in path.iterdir()):
-        copied = _earlier_protocol(path)
+        copied, _ = _earlier_summary(path)  # results may have been copied without the marker
         if copied is None:
             raise ValueError(
                 f"{folder} has files that are not headcore results; choose another folder"

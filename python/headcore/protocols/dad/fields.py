@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sized
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ ROTATION, PIXELS, MESH, SEVEN = (
     "7_landmarks_3d",
 )
 _SHAPES = {ROTATION: (3, 3), PIXELS: (68, 2), MESH: (-1, 3), SEVEN: (7, 3)}
+_BY_FOLDED_KEY = {key.casefold(): key for key in _SHAPES}
 
 
 class WrongShape(ValueError):
@@ -67,7 +69,13 @@ def read_prediction(source: Any) -> tuple[dict[str, Floats], list[str]]:
 
     An absent, null or empty value is no fault. A NaN fails the whole item.
     """
-    members, arrays, faults = members_of(source), {}, []
+    members, arrays = members_of(source), {}
+    faults: list[str] = []
+    members = {_BY_FOLDED_KEY.get(str(key).casefold(), key): v for key, v in members.items()}
+    for key in members.keys() - _SHAPES.keys():
+        meant = get_close_matches(str(key), _SHAPES.keys() - members.keys(), 1)
+        faults += [f"the key '{key}' is not read; is it {name}?" for name in meant]
+    faults.sort()
     for key, shape in _SHAPES.items():
         try:
             if not _is_empty(members.get(key)):

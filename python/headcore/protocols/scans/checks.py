@@ -22,7 +22,7 @@ RESIDUAL_FLAG = 0.10  # of the outer-eye distance
 SIZE_FLAG, SIZE_FAIL = 1.33, 3.0  # times too large or too small
 OPEN_EDGE_FLAG = 0.02  # of the scan's points
 APART_FLAG = 0.3  # of the scan's radius
-SMALL_SCAN_FLAG = 10.0  # mm of radius
+HEAD_WIDTH, SCAN_WIDTHS = 180.0, (20.0, 1000.0)  # mm: twice the median distance from the middle
 
 
 def sample(points: Floats, count: int) -> Floats:
@@ -51,6 +51,15 @@ def _radius(points: Floats) -> float:
     return float(np.median(np.linalg.norm(some - np.median(some, 0), axis=1)))
 
 
+def searchable(mesh: Mesh) -> MeshIndex | KDTree:
+    """Return an index of a mesh's surface, or of a point cloud's points."""
+    return MeshIndex(mesh) if len(mesh.faces) else KDTree(mesh.vertices)
+
+
+def _gaps(points: Floats, surface: MeshIndex | KDTree) -> Floats:
+    return surface.query(points)[0] if isinstance(surface, KDTree) else surface.distances(points)
+
+
 def refuse_if_far(share: float, whose: str) -> None:
     """Refuse landmarks that lie this share of the outer-eye distance off their own mesh."""
     if share > OFF_MESH_FAIL:
@@ -63,8 +72,7 @@ def refuse_if_far(share: float, whose: str) -> None:
 def landmark_gap(landmarks: Floats, surface: MeshIndex | KDTree) -> float:
     """Return how far a prediction's landmarks lie off it, over the outer-eye distance."""
     points = _key_points(landmarks)
-    gaps = surface.query(points)[0] if isinstance(surface, KDTree) else surface.distances(points)
-    share = float(gaps.max()) / face_size(landmarks)
+    share = float(_gaps(points, surface).max()) / face_size(landmarks)
     refuse_if_far(share, "prediction")
     return share
 
@@ -82,12 +90,7 @@ def landmarks_on_scan(landmarks: Floats, scan: Mesh) -> None:
         return
     points, size = _key_points(landmarks), face_size(landmarks)
     if KDTree(sample(scan.vertices, 2048)).query(points)[0].max() > OFF_MESH_FAIL * size:
-        gaps = (
-            MeshIndex(scan).distances(points)
-            if len(scan.faces)
-            else KDTree(scan.vertices).query(points)[0]
-        )
-        refuse_if_far(gaps.max() / size, "scan")
+        refuse_if_far(_gaps(points, searchable(scan)).max() / size, "scan")
 
 
 def fit_residual(fitted: Floats, target: Floats) -> list[str]:
@@ -123,23 +126,31 @@ def declared_unit(fitting: float, declared: float, beside: str = "the scan") -> 
     raise ValueError(f"{found}, and no unit (m, cm, mm) fits; rescale it, or let the fit scale it")
 
 
-def same_frame(scan: Floats, vertices: Floats, median: float, declared: float) -> list[str]:
-    """Check that a prediction which nothing aligned lies on its scan, given the median distance."""
-    radius = _radius(scan)
-    if median <= APART_FLAG * radius or not radius:
+def same_frame(
+    scan: Floats, points: Floats, vertices: Floats, surface: MeshIndex | KDTree, declared: float
+) -> list[str]:
+    """Check that a prediction which no landmarks placed lies near some `points` of its scan."""
+    radius, apart = _radius(scan), float(np.median(_gaps(points, surface)))
+    if apart <= APART_FLAG * radius or not radius:
         return []
     fitting = declared * radius / (_radius(vertices) or radius)
     if _unit_near(fitting):
         declared_unit(fitting, declared)
-    return [f"the prediction lies {median:.3g} mm from the scan and nothing aligned it"]
-
-
-def scan_size(vertices: Floats) -> list[str]:
-    """Check that a scan is about as large as a head in millimetres."""
-    radius = _radius(vertices)
-    if radius >= SMALL_SCAN_FLAG:
+    # It may yet lie on the scan, and only cover little of it.
+    if np.median(KDTree(sample(scan, 2048)).query(sample(vertices, 400))[0]) <= APART_FLAG * radius:
         return []
-    return [f"the scan is only {2 * radius:.3g} mm across: declare its unit if that is not mm"]
+    return [f"the prediction starts {apart:.3g} mm from the scan, and no landmarks aligned it"]
+
+
+def scan_size(vertices: Floats, declared: float) -> list[str]:
+    """Check that a scan in millimetres is the size of a head or a body, given its file's unit."""
+    width = 2 * _radius(vertices)
+    if SCAN_WIDTHS[0] <= width <= SCAN_WIDTHS[1]:
+        return []
+    found = f"read in {_unit_near(declared)}, the scan is {width:.3g} mm across"
+    if declared != 1 and width and (unit := _unit_near(declared * HEAD_WIDTH / width)):
+        raise ValueError(f"{found}; the unit that fits is {unit}, so declare that as the scan unit")
+    return [f"{found}: declare its unit if it has another"]
 
 
 def _open_edge_keys(mesh: Mesh) -> tuple[Ints, Ints]:

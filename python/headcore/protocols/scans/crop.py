@@ -50,7 +50,7 @@ def crop_ball(landmarks: Floats, settings: ScanSettings) -> Ball:
     )
     if row is None or not 0 <= row < count:
         raise ValueError(
-            f"crop_landmark must say which of the scan's {count} landmarks, from 0, is the centre; "
+            f"say which of the scan's {count} landmarks, from 0, is the centre (--crop-landmark); "
             "only 51 or 68 have a known nose tip"
         )
     return Ball(landmarks[row], settings.crop_radius)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from headcore.arrays import Floats, Ints
+from headcore.arrays import Floats
+from headcore.io.vertex_sets import Mask
 from headcore.kernels.neighbours import KDTree
 from headcore.kernels.sorted_points import SortedPoints
 from headcore.kernels.surface import MeshIndex
@@ -32,16 +33,11 @@ def _unit(vectors: Floats) -> Floats:
     return vectors / np.where(lengths > 0, lengths, np.nan)
 
 
-def region_bits(regions: Mapping[str, Ints], count: int, whose: str) -> NDArray[Any]:
+def region_bits(regions: Mapping[str, Mask], count: int, whose: str) -> NDArray[Any]:
     """Return, for each of `count` vertices, a bit per region."""
     bits = np.zeros(count, np.min_scalar_type((1 << len(regions)) - 1))
-    for bit, (name, indices) in enumerate(regions.items()):
-        if indices[-1] >= count:
-            raise ValueError(
-                f"region '{name}' uses vertex {indices[-1]}, but the {whose} has {count}; "
-                "the mask is for another topology"
-            )
-        bits[indices] |= bits.dtype.type(1 << bit)
+    for bit, (name, mask) in enumerate(regions.items()):
+        bits[mask.on(count, f"region '{name}'", whose)] |= bits.dtype.type(1 << bit)
     return bits
 
 

@@ -12,7 +12,7 @@ from headcore.io.files import FileError, PathLike
 from headcore.io.finder import Finder, existing_folder, folded
 from headcore.io.landmarks import LANDMARK_SUFFIXES
 from headcore.io.meshes import MESH_SUFFIXES
-from headcore.io.tables import read_table
+from headcore.io.tables import is_summary, read_table
 from headcore.protocols.base import Item, Outcome
 from headcore.protocols.scans.sources import as_input
 
@@ -85,6 +85,8 @@ def from_pairs_file(path: PathLike) -> list[Item]:
         cells = {name: column[row] for name, column in columns.items()}
         name = cells.pop("name", "") or cells["mesh"] or f"line {line}"
         typed = {key: cells.pop(key, "") for key in INPUTS}
+        if is_summary(name) and not typed["scan"] and not typed["mesh"]:
+            continue
         try:
             paths = {key: finder.typed(folder, text) for key, text in typed.items() if text}
             items.append(pair(name, cells, **paths))

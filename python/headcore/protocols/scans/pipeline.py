@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcore.arrays import Floats
-from headcore.io.vertex_sets import vertex_indices
+from headcore.io.vertex_sets import Mask
 from headcore.kernels.alignment import Similarity, refine
 from headcore.kernels.neighbours import KDTree
 from headcore.kernels.sorted_points import SortedPoints
@@ -50,10 +50,6 @@ def _moved(mesh: Mesh, transform: Similarity) -> Mesh:
     return Mesh._unchecked(transform.apply(mesh.vertices), mesh.faces)
 
 
-def _searchable(mesh: Mesh) -> MeshIndex | KDTree:
-    return MeshIndex(mesh) if len(mesh.faces) else KDTree(mesh.vertices)
-
-
 def load_prediction(
     mesh: Any, landmarks: Any, settings: ScanSettings
 ) -> tuple[Mesh, Floats | None]:
@@ -91,6 +87,8 @@ class PreparedScan:
         self, scan: Any, landmarks: Any = None, settings: ScanSettings | None = None
     ) -> None:
         self.settings = settings = settings or ScanSettings()
+        if isinstance(settings.crop_mask, Path):
+            raise ValueError("a folder of masks is for a set of scans; give this scan's own mask")
         mesh, unit = load_mesh(scan), MILLIMETRES[settings.scan_unit]
         if not len(mesh.vertices):
             raise ValueError("the scan has no vertices")
@@ -112,18 +110,19 @@ class PreparedScan:
         self._sample = checks.sample(self._points.points, 400)
         self._side = Side(mesh, "scan", settings, settings.measures_mesh)
 
-        self._flags = checks.scan_size(mesh.vertices)
+        self._flags = checks.scan_size(mesh.vertices, unit)
         if not len(mesh.faces) and settings.measures_mesh and settings.to == "surface":
             self._flags.append("the scan is a point cloud, so distances to it are to its points")
 
     def _kept(self, vertices: Floats) -> NDArray[Any]:
         if self.settings.crop == "none":
             return np.arange(len(vertices))
-        kept = self._ball.holds(vertices) if self._ball else vertex_indices(self.settings.crop_mask)
+        if self._ball is None:
+            mask: Mask = self.settings.crop_mask
+            return mask.on(len(vertices), "the crop's mask", "scan")
+        kept = self._ball.holds(vertices)
         if not len(kept):
             raise ValueError("the crop keeps no scan vertex; are the landmarks the scan's own?")
-        if kept[-1] >= len(vertices):
-            raise ValueError(f"the mask uses vertex {kept[-1]}, but the scan has {len(vertices)}")
         return kept
 
     def score(self, mesh: Any, landmarks: Any = None, *, workers: int = 1) -> ScanScore:
@@ -168,11 +167,6 @@ class PreparedScan:
             sides[SCAN] = Measured(self.indices, search.distances(self._points, workers))
 
         metrics = item_scores(sides, settings)
-        if points is None:
-            placed = transform.apply(prediction.vertices)
-            flags += checks.same_frame(
-                self._side.vertices, placed, metrics["median"], settings.mesh_millimetres
-            )
         if settings.normals and "normal_consistency" not in metrics:
             flags.append("normal consistency needs faces in both the scan and the prediction")
         arrays = {
@@ -189,19 +183,30 @@ class PreparedScan:
         """Return the start of the refinement, an index of the prediction there, and flags."""
         if points is None:
             start = Similarity(settings.mesh_millimetres)
-            return start, _searchable(_moved(prediction, start)), []
+            placed = _moved(prediction, start)
+            search = checks.searchable(placed)
+            return (
+                start,
+                search,
+                checks.same_frame(
+                    self._side.vertices, self._sample, placed.vertices, search, start.scale
+                ),
+            )
         if self.landmarks is None:
-            raise ValueError("aligning by landmarks needs the scan's landmarks, and there are none")
+            raise ValueError(
+                "the prediction has landmarks and the scan has none; "
+                "give the scan's (--scan-landmarks), or do not align (--align none)"
+            )
         predicted, true = align.corresponding(points, self.landmarks, settings)
         start, flags = align.fit_landmarks(predicted, true, settings.reflection)
         if settings.align == "rigid":
             try:
                 start, size_flags = align.at_declared_size(start, predicted, settings)
             except ValueError:  # landmarks in another unit than their mesh are the deeper cause
-                checks.landmark_gap(predicted, _searchable(prediction))
+                checks.landmark_gap(predicted, checks.searchable(prediction))
                 raise
             flags += size_flags
-        search = _searchable(_moved(prediction, start))
+        search = checks.searchable(_moved(prediction, start))
         gap = checks.landmark_gap(start.apply(predicted), search)
         return start, search, checks.gap_flags(gap) + flags
 

@@ -10,7 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from headcore.io.vertex_sets import digest, embedding, vertex_indices
+import numpy as np
+
+from headcore.arrays import as_floats
+from headcore.io.vertex_sets import digest, embedding, read_mask
 from headcore.units import MILLIMETRES
 
 MAX_REGIONS = 64
@@ -83,13 +86,15 @@ class ScanSettings:
 
     scan_unit: Literal["m", "cm", "mm"] = "mm"
     mesh_unit: Literal["m", "cm", "mm"] | None = None
-    """By default the scan's. A similarity fit does not need it."""
+    """By default the scan's. A similarity fit by landmarks does not need it."""
     landmark_indices: Any = None
     """The predictions' landmarks as places on their one topology, in place of landmark files."""
     clean_mesh: bool = False
     """Drop predicted triangles that have exactly no area, as the official NoW tool can."""
 
     def __post_init__(self) -> None:
+        for name in ("percentiles", "thresholds"):
+            self.__dict__[name] = tuple(np.unique(as_floats(getattr(self, name), name)).tolist())
         for name, choices in CHOICES.items():
             if getattr(self, name) not in (*choices, getattr(ScanSettings, name)):
                 raise ValueError(
@@ -115,18 +120,16 @@ class ScanSettings:
         ):
             raise ValueError(f"give at most {MAX_REGIONS} regions, with no colon in their names")
 
-        # Files are read here, once, and lists are put in one order.
+        # Files are read here, once.
         read: dict[str, Any] = {
-            "percentiles": tuple(sorted(set(map(float, self.percentiles)))),
-            "thresholds": tuple(sorted(set(map(float, self.thresholds)))),
-            "regions": {name: vertex_indices(self.regions[name]) for name in sorted(self.regions)},
+            "regions": {name: read_mask(self.regions[name]) for name in sorted(self.regions)},
         }
         if self.landmark_indices is not None:
             read["landmark_indices"] = embedding(self.landmark_indices)
         if isinstance(self.crop_mask, str | os.PathLike) and Path(self.crop_mask).is_dir():
             read["crop_mask"] = Path(self.crop_mask).absolute()
         elif self.crop_mask is not None:
-            read["crop_mask"] = vertex_indices(self.crop_mask)
+            read["crop_mask"] = read_mask(self.crop_mask)
         self.__dict__.update(read)
 
     @property
@@ -161,10 +164,10 @@ class ScanSettings:
         for name in values.keys() & {"crop_factor", "crop_radius", "trim"}:
             values[name] = float(values[name])
         if self.regions:
-            values["regions"] = {name: digest(indices) for name, indices in self.regions.items()}
+            values["regions"] = {name: digest(mask.indices) for name, mask in self.regions.items()}
         if self.crop == "mask":
             values["crop_mask"] = (
-                "per-scan" if isinstance(self.crop_mask, Path) else digest(self.crop_mask)
+                "per-scan" if isinstance(self.crop_mask, Path) else digest(self.crop_mask.indices)
             )
         return values
 

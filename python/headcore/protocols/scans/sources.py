@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from headcore.arrays import Floats
+from headcore.arrays import Floats, as_numbers
 from headcore.io.landmarks import as_landmarks, read_landmarks
 from headcore.io.meshes import read_mesh
 from headcore.mesh import Mesh
@@ -25,8 +25,9 @@ def load_mesh(source: Any) -> Mesh:
         return read_mesh(source)
     if hasattr(source, "vertices"):  # checked again, as its arrays may have changed
         return Mesh(source.vertices, getattr(source, "faces", None))
-    is_pair = isinstance(source, tuple) and len(source) == 2 and np.ndim(source[0][0]) == 1
-    return Mesh(*source) if is_pair else Mesh(source)
+    is_pair = isinstance(source, tuple) and len(source) == 2
+    parts = [as_numbers(part, "a mesh") for part in (source if is_pair else [source])]
+    return Mesh(*(part[0] if part.ndim == 3 and len(part) == 1 else part for part in parts))
 
 
 def load_landmarks(source: Any, whose: str, now_rules: bool) -> Floats:
