@@ -84,3 +84,24 @@ def count(number):
     """Return a count as 7, 25k or 10M."""
     size, suffix = (1e6, "M") if number >= 995_000 else (1e3, "k") if number >= 1000 else (1, "")
     return f"{number / size:.0f}{suffix}"
+
+
+def _write_frames(folder, frames):
+    rng = np.random.default_rng(0)
+    head = Head.random(rng)
+    rows = ["name,scan,mesh,sequence"]
+    for frame in range(frames):
+        if frame < 20:
+            face = head.showing("happy", frame / 20)
+            hc.write_mesh(folder / f"{frame}.scan.ply", face.mesh(20_000))
+            hc.write_mesh(folder / f"{frame}.mesh.ply", face.rippled(rng, 1).mesh(5000))
+        else:
+            for kind in ("scan", "mesh"):
+                os.link(folder / f"{frame % 20}.{kind}.ply", folder / f"{frame}.{kind}.ply")
+        rows.append(f"{frame},{frame}.scan.ply,{frame}.mesh.ply,{frame // 200}")
+    (folder / "pairs.csv").write_text("\n".join(rows))
+
+
+def frame_set(frames):
+    """Return a 4D set. Each frame has a scan of its own, as a hard link so that it fits on disk."""
+    return cached(f"frames{frames}", functools.partial(_write_frames, frames=frames))

@@ -1,6 +1,5 @@
 """Timing headcore beside its peers, in one run and on one core each."""
 
-import gc
 import os
 import time
 from collections.abc import Callable
@@ -18,31 +17,30 @@ class Row(NamedTuple):
     peers: dict[str, Callable[[], object]]
     target: float | None = None
     """How many times faster than the fastest peer headcore is meant to be."""
+    every_target: bool = True
+    """Whether the job runs vector kernels, and so is worth timing on narrower targets too."""
 
 
 def _once(call, repeats):
-    gc.collect()
     start = time.perf_counter()
     for _ in range(repeats):
         call()
     return (time.perf_counter() - start) / repeats
 
 
-def best_times(calls, budget=0.25):
-    """Return each call's least time in seconds.
+def best_times(calls, budget=0.2):
+    """Return each call's least time in seconds. The first call is ours, and the others are peers.
 
-    The calls take turns, so that a busy moment cannot favour one. Short calls are repeated to fill
-    2 ms. A call runs up to 15 times, stopping once it has used `budget` seconds and run twice, or
-    at once if it takes over three seconds or is three times slower than another peer.
+    The calls take turns, so that a busy moment cannot favour one, and short ones are repeated to
+    fill 2 ms. Each runs twice, and up to 15 times within `budget` seconds. One that takes over 20
+    seconds, or a slow peer that is three times behind another, runs once.
     """
     best = {name: _once(call, 1) for name, call in calls.items()}
-    spent = dict.fromkeys(calls, 0.0)
-    for _ in range(15):
+    spent, (ours, *peers) = dict.fromkeys(calls, 0.0), calls
+    for _ in range(14):
         for name, call in calls.items():
-            rival = min(
-                time for other, time in best.items() if other != "headcore" or other == name
-            )
-            if spent[name] < budget and best[name] < 3 and best[name] < max(3 * rival, 0.02):
+            hopeless = name != ours and best[name] > max(3 * min(map(best.get, peers)), 0.02)
+            if spent[name] < budget and best[name] < 20 and not hopeless:
                 repeats = max(1, int(0.002 / best[name]))
                 taken = _once(call, repeats)
                 best[name] = min(best[name], taken)

@@ -45,26 +45,42 @@ def duration(seconds):
     return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
 
 
-def measure(row):
+def on_target(target, call):
+    """Time a call, or the command that it starts, on a narrower vector target."""
+    widest = hc.simd_target()
+    hc.set_simd_target(target)
+    os.environ["HEADCORE_SIMD"] = target
+    try:
+        return best_times({"headcore": call})["headcore"]
+    finally:
+        hc.set_simd_target(widest)
+        os.environ["HEADCORE_SIMD"] = widest
+
+
+def measure(row, narrower):
     times = best_times({"headcore": row.ours, **row.peers})
-    record = {
+    ours = times.pop("headcore")
+    return {
         "group": row.group,
         "job": row.job,
-        "ours": times.pop("headcore"),
-        "target": row.target,
-    }
-    return record | {
+        "ours": ours,
         "peers": times,
-        "ratio": min(times.values()) / record["ours"] if times else None,
+        "ratio": min(times.values()) / ours if times else None,
+        "target": row.target,
+        "narrower": {name: on_target(name, row.ours) for name in narrower if row.every_target},
     }
 
 
 def line(record):
-    cells = [record["group"], record["job"], duration(record["ours"]), "", "", ""]
+    cells = [record["group"], record["job"], duration(record["ours"]), "", "", "", ""]
     if peers := record["peers"]:
         peer, target = min(peers, key=peers.get), record["target"]
-        goal = "" if target is None else f"{target:g}x" + " **missed**" * (record["ratio"] < target)
-        cells[3:] = f"{duration(peers[peer])} ({peer})", f"{record['ratio']:.1f}x", goal
+        cells[3:] = [
+            f"{duration(peers[peer])} ({peer})",
+            f"{record['ratio']:#.3g}",
+            "" if target is None else f"{target:g}" + " **missed**" * (record["ratio"] < target),
+            ", ".join(f"{peers[peer] / time:.1f}" for time in record["narrower"].values()),
+        ]
     return f"| {' | '.join(cells)} |"
 
 
@@ -76,12 +92,14 @@ def main():
     arguments = parser.parse_args()
     os.sched_setaffinity(0, {min(ALL_CPUS)})  # some peers start a thread per CPU whatever is asked
     records = []
-    print(machine(), end="\n\n| Group | Job | headcore | Fastest peer | Ratio | Target |\n")
-    print("|---|---|---|---|---|---|")
+    narrower = hc.simd_targets()[: hc.simd_targets().index(hc.simd_target())][::-1]
+    print(machine(), end="\n\n")
+    print(f"| Group | Job | headcore | Fastest peer | Ratio | Target | On {', '.join(narrower)} |")
+    print("|---|---|---|---|---|---|---|")
     for suite in arguments.suites or SUITES:
         for row in importlib.import_module(suite).rows():
             if re.search(arguments.match, f"{row.group} {row.job}"):
-                records.append(measure(row))
+                records.append(measure(row, [] if suite in ("files", "metrics") else narrower))
                 print(line(records[-1]), flush=True)
     if arguments.json:
         arguments.json.write_text(json.dumps({"machine": machine(), "rows": records}, indent=1))

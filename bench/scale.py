@@ -1,35 +1,12 @@
-"""Time, peak memory and disk as a set grows, printed as Markdown.
+"""Time, peak memory and disk as a set grows, printed as Markdown."""
 
-Each frame of the 4D sets has a scan of its own, as a hard link, so that the sets fit on disk.
-"""
-
-import os
 import shutil
 import time
 from pathlib import Path
 
-import numpy as np
-
 import headcore as hc
-from data import CACHE, SHARED, cached, now_sets, real_set
-from headcore.synthetic import Head
+from data import CACHE, SHARED, frame_set, now_sets, real_set
 from protocols import headcore
-
-
-def write_frames(folder, frames):
-    rng = np.random.default_rng(0)
-    head = Head.random(rng)
-    rows = ["name,scan,mesh,sequence"]
-    for frame in range(frames):
-        if frame < 20:
-            face = head.showing("happy", frame / 20)
-            hc.write_mesh(folder / f"{frame}.scan.ply", face.mesh(20_000))
-            hc.write_mesh(folder / f"{frame}.mesh.ply", face.rippled(rng, 1).mesh(5000))
-        else:
-            for kind in ("scan", "mesh"):
-                os.link(folder / f"{frame % 20}.{kind}.ply", folder / f"{frame}.{kind}.ply")
-        rows.append(f"{frame},{frame}.scan.ply,{frame}.mesh.ply,{frame // 200}")
-    (folder / "pairs.csv").write_text("\n".join(rows))
 
 
 def report(job, *words, and_report=False):
@@ -45,6 +22,9 @@ def report(job, *words, and_report=False):
         (page, *_) = hc.write_report(done["out"], done["out"])
         size = page.stat().st_size / 1e6
         print(f"| Its report | {time.perf_counter() - start:.1f} s | | {size:.1f} MB |", flush=True)
+        start = time.perf_counter()
+        hc.compare(done["out"], done["out"])
+        print(f"| Comparing two such runs | {time.perf_counter() - start:.1f} s | | |", flush=True)
     shutil.rmtree(CACHE / "results")
 
 
@@ -52,7 +32,7 @@ def main():
     shutil.rmtree(CACHE / "results", ignore_errors=True)
     print("| Job, on two workers | Time | Peak memory | Written |\n|---|---|---|---|")
     for frames in (2000, 20_000):
-        folder = cached(f"frames{frames}", lambda out, frames=frames: write_frames(out, frames))
+        folder = frame_set(frames)
         report(
             f"`scans`, {frames:,} frames of 20k vertices",
             "scans",

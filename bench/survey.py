@@ -170,7 +170,7 @@ def start_up_rows():
         "and use a kernel": ("-c", "import numpy, headcore; headcore.surface_distance"),
         "headcore now --help": ("-m", "headcore", "now", "--help"),
     }.items():
-        yield Row("Start-up", job, python(*words), theirs)
+        yield Row("Start-up", job, python(*words), theirs, every_target=False)
 
 
 def rows():

@@ -17,7 +17,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
-      - uses: pypa/cibuildwheel@v3.2.1
+      - run: pipx run cibuildwheel==4.4.0
       - uses: actions/upload-artifact@v4
         with:
           name: wheels-${{ matrix.os }}

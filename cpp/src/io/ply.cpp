@@ -136,28 +136,29 @@ class BinaryValues {
     if (!input_.require(size)) progress_.refuse_end();
     auto bytes = read_as<std::array<char, 8>>(input_.next());
     input_.consume(size);
-    if (swapped_) std::reverse(bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(size));
+    const char* value = swapped_ ? bytes.data() + (bytes.size() - size) : bytes.data();
+    if (swapped_) std::reverse(bytes.begin(), bytes.end());
     switch (type) {
       case PlyType::kI8:
-        return read_as<std::int8_t>(bytes.data());
+        return read_as<std::int8_t>(value);
       case PlyType::kU8:
-        return read_as<std::uint8_t>(bytes.data());
+        return read_as<std::uint8_t>(value);
       case PlyType::kI16:
-        return read_as<std::int16_t>(bytes.data());
+        return read_as<std::int16_t>(value);
       case PlyType::kU16:
-        return read_as<std::uint16_t>(bytes.data());
+        return read_as<std::uint16_t>(value);
       case PlyType::kI32:
-        return read_as<std::int32_t>(bytes.data());
+        return read_as<std::int32_t>(value);
       case PlyType::kU32:
-        return read_as<std::uint32_t>(bytes.data());
+        return read_as<std::uint32_t>(value);
       case PlyType::kI64:
-        return static_cast<double>(read_as<std::int64_t>(bytes.data()));
+        return static_cast<double>(read_as<std::int64_t>(value));
       case PlyType::kU64:
-        return static_cast<double>(read_as<std::uint64_t>(bytes.data()));
+        return static_cast<double>(read_as<std::uint64_t>(value));
       case PlyType::kF32:
-        return read_as<float>(bytes.data());
+        return read_as<float>(value);
       default:
-        return read_as<double>(bytes.data());
+        return read_as<double>(value);
     }
   }
 

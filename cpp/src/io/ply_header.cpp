@@ -41,7 +41,7 @@ Words read_words(Input& input) {
   Words words;
   std::size_t word = 0;
   for (const char c : input.unread().substr(0, end)) {
-    if (c > ' ' || c < 0) {
+    if (static_cast<unsigned char>(c) > ' ') {
       words[word] += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     } else if (!words[word].empty()) {
       if (++word == words.size()) break;
