@@ -57,6 +57,7 @@ def test_aflw2000_3d(known, tmp_path, array, yaw):
     assert main(["landmarks", *case["files"], *options, "--out", str(tmp_path)]) == 1
     result, expected = hc.load_result(tmp_path), case[f"{array}, {yaw}"]
     assert (result.summary()["missing"], result.counts["scored"]) == (case["missing"], 1998)
+    assert result.counts["flagged"] == 0
     close([s["nme"] for _, s in sorted(result.groups["yaw_bin"].items())], expected["bins"], 1e-4)
     close(
         [result.overall[name] for name in ("nme", "nme_bin_mean", "nme_bin_std")],

@@ -165,3 +165,56 @@ def test_a_subset_of_the_points_must_be_asked_for():
 def test_an_option_of_the_other_kind_is_refused():
     with pytest.raises(ValueError, match="threshold does not apply"):
         hc.evaluate_landmarks(SCANS, SCANS, threshold=5)
+
+
+def test_a_shared_option_yields_to_files_that_state_it(tmp_path):
+    expected = pytest.approx(hc.evaluate_landmarks(FACES, NOISY).overall)
+    pts = write_folder(tmp_path / "t", FACES, "pts")
+    text = write_folder(tmp_path / "p", NOISY[..., ::-1], "txt")
+    assert hc.evaluate_landmarks(pts, text, origin=0, axes="yx").overall == expected
+    words = ["landmarks", str(pts), str(text), "--origin", "0", "--axes", "yx", "--out"]
+    assert main([*words, str(tmp_path / "a")]) == 0
+    assert hc.load_result(tmp_path / "a").overall == expected
+    assert main([*words, str(tmp_path / "b"), "--truth-origin", "0"]) == 0
+    overridden = hc.evaluate_landmarks(FACES + 1, NOISY).overall
+    assert hc.load_result(tmp_path / "b").overall == pytest.approx(overridden)
+
+
+def test_blank_predictions_fail_and_other_pixels_are_flagged():
+    guess = NOISY.copy()
+    guess[0], guess[1], guess[2] = 0, -1, (guess[2] - (100, 300)) * 1.3
+    guess[3, :, 1] = 1000 - guess[3, :, 1]
+    guess[2, 5] = np.nan
+    items = hc.evaluate_landmarks(FACES, guess).items
+    assert items.statuses == ["failed"] * 2 + ["flagged"] * 2 + ["ok"] * 8
+    for row, cause in enumerate(["one place", "one place", "crop pixels", "y up"]):
+        assert cause in items.problems[row]
+
+
+@pytest.mark.parametrize("faces", [FACES, FACES - (0, 200), FACES[:, 17:], SCANS])
+@pytest.mark.parametrize("by_axis", [False, True])
+def test_rows_without_a_header_in_either_layout(tmp_path, faces, by_axis):
+    rows = (faces.swapaxes(1, 2) if by_axis else faces).reshape(12, -1)
+    for table in (rows, np.column_stack([range(12), rows])):
+        np.savetxt(tmp_path / "a.txt", table)
+        result = hc.evaluate_landmarks(faces, tmp_path / "a.txt")
+        assert (result.complete, result.overall["mean_error"]) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    ("scale", "unit", "fits"), [(1, "m", "mm"), (1, "cm", "mm"), (10, "m", "cm"), (1000, "cm", "m")]
+)
+def test_a_wrong_declared_unit_fails(scale, unit, fits):
+    result = hc.evaluate_landmarks(SCANS / scale, SCANS / scale, unit=unit)
+    assert result.counts["failed"] == 12
+    assert f"--unit {fits}" in result.items.problems[0]
+
+
+def test_labels_that_differ_in_case_are_one_group():
+    result = hc.evaluate_landmarks(SCANS, SCANS, labels={"expression": ["Sad"] + ["sad"] * 11})
+    assert list(result.groups["expression"]) == ["sad"]
+
+
+def test_a_threshold_as_a_fraction_is_refused():
+    with pytest.raises(ValueError, match=r"in percent.*pass 8,"):
+        hc.evaluate_landmarks(FACES, NOISY, threshold=0.08)

@@ -151,3 +151,37 @@ def test_a_biwi_folder_in_either_camera(tmp_path):
     assert (result.complete, list(result.groups["sequence"])) == (True, ["01", "02"])
     assert result.overall["geodesic"] < 1e-6
     assert hc.evaluate_pose(tmp_path, guess, camera="rgb").overall["geodesic"] == pytest.approx(1.5)
+
+
+@pytest.mark.parametrize(
+    ("signs", "order"), [((1, 1, -1), "yaw,pitch,-roll"), ((-1, 1, -1), "-yaw,pitch,-roll")]
+)
+def test_the_remedy_for_a_negated_angle_works(tmp_path, signs, order):
+    truth = write_csv(tmp_path / "t.csv", TRUTH)
+    for guess in (GUESS * signs, write_csv(tmp_path / "p.csv", GUESS * signs)):
+        assert_all_fail(hc.evaluate_pose(truth, guess), f"--prediction-order={order}")
+        assert hc.evaluate_pose(truth, guess, order=(None, order)).overall["mae"] == pytest.approx(
+            2
+        )
+    assert hc.evaluate_pose(truth, GUESS * signs, order=order).overall["mae"] == pytest.approx(2)
+    with pytest.raises(ValueError, match="no signs"):
+        hc.evaluate_pose(truth, as_matrices(GUESS), order=(None, order))
+
+
+def test_a_remedy_keeps_the_declared_order():
+    result = hc.evaluate_pose(TRUTH, GUESS[:, ::-1] * (-1, 1, 1), order=(None, "roll-pitch-yaw"))
+    assert_all_fail(result, "--prediction-order=-roll,pitch,yaw")
+
+
+def test_a_shared_option_that_fits_one_side_fails(tmp_path):
+    cases = [
+        (write_csv(tmp_path / "p.csv", GUESS * (1, -1, 1)), {"frame": "opencv"}, "frame opencv"),
+        (GUESS[:, [1, 0, 2]], {"order": "pyr", "frame": "aflw"}, "order pyr"),
+        (np.radians(GUESS), {"unit": "radians"}, "unit radians"),
+    ]
+    for guess, options, flag in cases:
+        result = hc.evaluate_pose(TRUTH, guess, **options)
+        assert_all_fail(result, f"--{flag} also applied to the truth")
+        assert f"--prediction-{flag}" in result.items.problems[0]
+    with pytest.raises(ValueError, match="--prediction-unit radians"):
+        hc.evaluate_pose(TRUTH, np.radians(GUESS), unit="radians", protocol="aflw2000")

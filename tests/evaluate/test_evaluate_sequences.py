@@ -93,3 +93,36 @@ def test_files_are_streamed(tmp_path, save):
     tracemalloc.stop()
     assert result.overall["frame_count"] == 1500
     assert peak < frames.nbytes / 5
+
+
+def test_flags_must_be_one_per_vertex():
+    flags = np.arange(20) < 3
+    assert "20 flags" in hc.evaluate_sequences(TRUTH, GUESS, lips=flags * 1).items.problems[0]
+    with pytest.raises(ValueError, match="20 flags"):
+        sequence_errors(TRUTH["F1_a"], GUESS["F1_a"], lips=flags)
+
+
+@pytest.mark.parametrize(
+    ("true", "guess", "cause"),
+    [
+        ([0, 1, 2, 4], [0, 2, 3, 4], "prediction lacks frame 1"),
+        ([0, 1, 2, 3], [1, 2, 4], "prediction lacks frame 3"),
+        ([0, 1, 3], [0, 1, 2, 3], "truth lacks frame 2"),
+        ([0, 1, 2, 3], [2, 3], "prediction lacks frame 0"),
+        (None, [0, 2, 3], "prediction lacks frame 1"),
+        (None, [0, 1, 3, 4], None),
+        ([0, 1, 3], [1, 2, 4], None),
+        ([0, 10, 20], [1, 2, 3], None),
+        ([0, 1, 2, 5], [1, 2, 3], None),
+    ],
+)
+def test_a_gap_in_one_side_s_frame_numbers_fails(tmp_path, true, guess, cause):
+    def side(name, numbers):
+        (tmp_path / name).mkdir()
+        for number, frame in zip(numbers, TRUTH["F10_a"], strict=False):
+            hc.write_mesh(tmp_path / name / f"s1_{number}_v2.ply", hc.Mesh(frame))
+        return tmp_path / name
+
+    truth = side("t", true) if true else TRUTH["F10_a"]
+    result = hc.evaluate_sequences(truth, side("p", guess), trim=True)
+    assert cause in result.items.problems[0] if cause else result.overall["mve"] == 0

@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 
 import headcore as hc
 from headcore.io.landmark_sets import read_landmark_sets
+from headcore.io.vertex_sets import embedding, read_mask
 from headcore.synthetic import Head
 
 POINTS = np.array([[1.5, -2.25, 3], [4, 5.5, 6], [7, 8, -9.75], [10.5, 11, 12]])
@@ -128,3 +129,28 @@ def test_tables_of_several_items(file, text):
 def test_rows_that_could_be_2d_or_3d_are_refused(file):
     with pytest.raises(ValueError, match="ambiguous; add a header"):
         read_landmark_sets(file("a.csv", "a,1,2,3,4,5,6\n"), "truth")
+
+
+def as_pandas(values, start=0):
+    header = "".join(f",{column}" for column in range(values.shape[1]))
+    lines = (",".join(map(str, [n, *row])) for n, row in enumerate(values.tolist(), start))
+    return "\n".join([header, *lines])
+
+
+@pytest.mark.parametrize("start", [0, 1])
+@pytest.mark.parametrize("kind", [float, int])
+def test_row_numbers_are_not_coordinates(file, start, kind):
+    face = Head().landmarks().astype(kind)
+    for points in (face, face[:, :2]):
+        for saved in (points, points.T):
+            assert_array_equal(hc.read_landmarks(file("a.csv", as_pandas(saved, start))), points)
+
+
+def test_row_numbers_are_not_indices(file):
+    for column in ([1, 3, 4], [0, 1, 0, 1, 1]):
+        text = as_pandas(np.array([column]).T)
+        for saved in (text, text.partition("\n")[2]):
+            assert_array_equal(read_mask(file("a.csv", saved)).indices, [1, 3, 4])
+    on_faces = np.array([[face, 0.5, 0.5, 0] for face in range(4)])
+    for text in (as_pandas(on_faces), rows("{} {} {} {}\n", on_faces)):
+        assert_array_equal(embedding(file("a.csv", text)).indices, range(4))

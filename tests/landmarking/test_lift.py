@@ -37,7 +37,7 @@ def test_both_pixel_rules(path):
 def test_mistakes_are_refused(path):
     with pytest.raises(ValueError, match="no UV map"):
         hc.lift_landmarks([[0, 0]], hc.read_mesh(path), None)
-    with pytest.raises(ValueError, match="look like UV"):
+    with pytest.raises(ValueError, match=r"look like UV.*--uv"):
         hc.lift_landmarks(np.full((5, 2), 0.3), hc.read_mesh(path, uvs=True), (512, 512))
 
 

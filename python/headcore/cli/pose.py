@@ -14,7 +14,7 @@ from headcore.protocols.pose import CAMERAS, PROTOCOLS, UNITS
 
 _READING: dict[str, dict[str, Any]] = {
     "array": {"metavar": "NAME", "help": "the array of an .npz file"},
-    "order": {"metavar": "A,B,C", "help": "the order of unnamed columns, such as pitch,yaw,roll"},
+    "order": {"metavar": "A,B,C", "help": "the order of unnamed columns, such as pitch,yaw,-roll"},
     "frame": {"choices": FRAMES, "help": "the convention of the poses (default: aflw)"},
     "unit": {"choices": UNITS, "help": "the unit of the angles (default: degrees)"},
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from headcore.protocols.pairing import SIDES
+from headcore.protocols.pairing import SIDES, Flags
 
 
 def add_side_options(parser: ArgumentParser, options: dict[str, dict[str, Any]]) -> None:
@@ -19,12 +19,6 @@ def add_side_options(parser: ArgumentParser, options: dict[str, dict[str, Any]])
 
 
 def side_values(arguments: Namespace, options: dict[str, Any]) -> dict[str, Any]:
-    """Return each option's pair of values."""
+    """Return each option's values: for both sides, and for each alone."""
     given = vars(arguments)
-    return {
-        name: tuple(
-            given[name] if given[f"{side}_{name}"] is None else given[f"{side}_{name}"]
-            for side in SIDES
-        )
-        for name in options
-    }
+    return {n: Flags(given[n], *(given[f"{side}_{n}"] for side in SIDES)) for n in options}

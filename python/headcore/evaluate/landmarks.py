@@ -7,7 +7,7 @@ from typing import Any
 
 from headcore.io.files import PathLike
 from headcore.protocols.landmarks import LandmarkSettings, Reading, score_landmarks
-from headcore.protocols.pairing import PerSide, per_side
+from headcore.protocols.pairing import PerSide, per_side, shared_options
 from headcore.results.folder import save
 from headcore.results.result import Result
 
@@ -45,7 +45,7 @@ def evaluate_landmarks(
         "inter-ocular" (the default), "inter-pupil", "box" (AFLW2000-3D's), "diagonal", two point
         indices such as "60,72", a column of the truth, or a length per true item.
     threshold : float, optional
-        For the AUC and the failure rate, in percent. By default 7 with "box", otherwise 8.
+        For the AUC and the failure rate, in percent, from 1. By default 7 with "box", otherwise 8.
     radii : sequence of float, optional
         For the precision rate on scans, in millimetres.
     points : {68, 51, 7}, optional
@@ -57,6 +57,7 @@ def evaluate_landmarks(
     array, axes, origin, unit : value or pair of values, optional
         How to read both sides, or the truth and the prediction: the array of an .npz file or the
         group of .ljson files; "xy" or "yx"; the first pixel's number, 0 or 1; "mm", "cm" or "m".
+        Only a pair overrides the axes and the origin of .pts and .ljson files.
     labels : path or mapping, optional
         More to group by: a table with ids, or names with a value per true item.
     out : path, optional
@@ -73,5 +74,6 @@ def evaluate_landmarks(
     """
     settings = LandmarkSettings(protocol, normaliser, threshold, radii, points, scheme, yaw)
     options: list[Any] = [array, axes, origin, unit]
-    readings = [Reading(*each) for each in zip(*map(per_side, options), strict=True)]
+    shared = shared_options(axes=axes, origin=origin)
+    readings = list(map(Reading, *map(per_side, options), shared))
     return save(score_landmarks([truth, prediction], readings, settings, labels, workers), out)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from headcore.io.files import PathLike
-from headcore.protocols.pairing import PerSide, per_side
+from headcore.protocols.pairing import PerSide, per_side, shared_options
 from headcore.protocols.pose import PoseSettings, Reading, score_poses
 from headcore.results.folder import save
 from headcore.results.result import Result
@@ -41,7 +41,8 @@ def evaluate_pose(
     array, order, frame, unit : str or (str, str), optional
         How to read both sides, or the truth and the prediction: the array of an .npz file; the
         order of unnamed columns, such as "pitch,yaw,roll"; "aflw", "opencv", "6drepnet" or "opal";
-        "degrees" or "radians". What a file itself states comes first.
+        "degrees" or "radians". What a file itself states comes first. A minus, as in
+        "yaw,pitch,-roll", negates an angle; given for one side, it does so in named columns too.
     angle_error : {"shortest", "plain", "nearest"}
         See `headcore.metrics.pose.angle_errors`.
     align : bool or {"camera", "head"}
@@ -64,5 +65,6 @@ def evaluate_pose(
     """
     side = "camera" if align is True else align or None
     settings = PoseSettings(protocol, angle_error, side, align_by, camera)
-    readings = list(map(Reading, *map(per_side, (array, order, frame, unit))))
+    shared = shared_options(order=order, frame=frame, unit=unit)
+    readings = list(map(Reading, *map(per_side, (array, order, frame, unit)), shared))
     return save(score_poses([truth, prediction], readings, settings, labels, workers), out)

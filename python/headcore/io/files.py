@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 PathLike: TypeAlias = "str | os.PathLike[str]"
 
@@ -16,6 +16,11 @@ MAX_TEXT_BYTES = 2**30
 
 class FileError(ValueError):
     """A file that cannot be used. The message names the file and the cause."""
+
+
+def is_path(source: Any) -> bool:
+    """Whether an input names a file or folder, as opposed to being data in memory."""
+    return isinstance(source, str | os.PathLike)
 
 
 @contextmanager

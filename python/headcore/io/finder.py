@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,6 +14,17 @@ from headcore.io.files import PathLike
 def folded(name: str) -> str:
     """Return one spelling for text that differs only in case or in how its letters are encoded."""
     return unicodedata.normalize("NFKC", name).casefold()
+
+
+def in_one_case(values: list[str]) -> list[str]:
+    """Spell values that differ only in case as most of them do."""
+    distinct = set(values)
+    if len(set(map(folded, distinct))) == len(distinct):
+        return values
+    usual: dict[str, str] = {}
+    for value, _ in Counter(values).most_common():
+        usual.setdefault(folded(value), value)
+    return [usual[folded(value)] for value in values]
 
 
 def existing_folder(path: PathLike, what: str) -> Path:

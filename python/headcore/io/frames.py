@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from fnmatch import fnmatchcase
@@ -13,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcore.arrays import as_numbers
-from headcore.io.files import reading
+from headcore.io.files import is_path, reading
 from headcore.io.meshes import MESH_SUFFIXES, read_mesh
 from headcore.io.numpy_files import checked_header, npz_headers, open_zip, read_npz
-from headcore.io.records import USUAL_ARRAYS, files_under, is_path
+from headcore.io.records import USUAL_ARRAYS, files_under
 
 
 class Frames(NamedTuple):
@@ -35,6 +36,8 @@ class OpenFrames(NamedTuple):
     vertices: int
     read: Any
     """Takes a first frame and a count, in rising order, and returns (count, vertices, 3)."""
+    numbers: list[int] | None = None
+    """Each frame's number, if it is a file with one in its name."""
 
 
 def _is_sequence(shape: tuple[int, ...]) -> bool:
@@ -61,6 +64,15 @@ def _in_memory(values: Any) -> OpenFrames:
     )
 
 
+def _frame_numbers(paths: list[Path]) -> list[int] | None:
+    """Return the number in each name, if the names differ in just one number."""
+    found = [tuple(map(int, re.findall(r"[0-9]+", path.stem))) for path in paths]
+    if len(set(map(len, found))) > 1:
+        return None
+    varying = [list(column) for column in zip(*found, strict=True) if len(set(column)) > 1]
+    return varying[0] if len(varying) == 1 and len(set(varying[0])) == len(paths) else None
+
+
 def _from_meshes(folder: str) -> OpenFrames:
     paths = [path for name, path in files_under(folder, MESH_SUFFIXES).items() if "/" not in name]
     if not paths:
@@ -73,9 +85,10 @@ def _from_meshes(folder: str) -> OpenFrames:
             raise ValueError(f"{path} has {len(points)} vertices, and the first frame {vertices}")
         return points
 
-    return OpenFrames(
-        len(paths), vertices, lambda first, n: np.stack([*map(frame, paths[first : first + n])])
-    )
+    def read(first: int, count: int) -> NDArray[Any]:
+        return np.stack([*map(frame, paths[first : first + count])])
+
+    return OpenFrames(len(paths), vertices, read, _frame_numbers(paths))
 
 
 def _from_stream(file: IO[bytes], size: int, frames: Frames) -> OpenFrames:

@@ -12,16 +12,18 @@ from numpy.typing import NDArray
 
 from headcore.arrays import Floats, as_numbers
 from headcore.io import records as sets
-from headcore.io.files import PathLike, read_text, reading, writing
+from headcore.io.files import PathLike, is_path, read_text, reading, writing
 from headcore.io.landmarks import LANDMARK_SUFFIXES, as_landmarks, pixel_origin, read_points
 from headcore.io.matlab import angles_of_pose_para, read_matrices
 from headcore.io.meshes import write_rows
-from headcore.io.number_rows import MAX_BYTES, parse_rows
+from headcore.io.number_rows import MAX_BYTES, parse_rows, without_row_numbers
 from headcore.io.numpy_files import read_npy
 from headcore.io.records import Records
 from headcore.io.tables import NoHeaderError, read_table
+from headcore.metrics.schemes import SCHEMES
 
 _COORDINATE = re.compile(r"([xyz])_?(\d{1,6})|[a-z]*_?(\d{1,6})_?([xyz])")
+_FEWEST_IN_OUTLINES = 20  # points; fewer need not follow one another along the face
 _POINT_COLUMNS = ("point", "landmark", "index", "point_id", "landmark_id")
 
 
@@ -101,6 +103,22 @@ def _by_item(rows: Records) -> Records | None:
     return records
 
 
+def _as_points(rows: Floats, axes: int) -> Floats:
+    """Split rows of x, y, x, y and so on into points; or rows that clearly give all x, then all y.
+
+    Points follow outlines, so a number is nearest to the next one of its own axis. That is the
+    very next in the second layout, where it is half as far off as the one `axes` places on.
+    """
+    sample = rows[:: len(rows) // 200 + 1]
+    if rows.shape[1] >= _FEWEST_IN_OUTLINES * axes:
+        with np.errstate(all="ignore"):
+            steps = [np.abs(sample[:, lag:] - sample[:, :-lag]) for lag in (1, axes)]
+            near, far = (np.median(np.append(each[each > 0], 0)) for each in steps)
+        if near < 0.75 * far:
+            return rows.reshape(len(rows), axes, -1).swapaxes(1, 2)
+    return rows.reshape(len(rows), -1, axes)
+
+
 def _read_table(path: PathLike) -> Records | None:
     """Read a table of several items. Return None if the file holds one item's points."""
     try:
@@ -109,14 +127,16 @@ def _read_table(path: PathLike) -> Records | None:
         (values, _), texts = parse_rows(read_text(path, MAX_BYTES))
         if values.shape[1] < 5 or not (texts or len(values) > 3):
             return None
+        if not texts:
+            values = without_row_numbers(values, [n * axes for n in SCHEMES for axes in (2, 3)])
         width = values.shape[1]
         axes = [axes for axes in (2, 3) if width % axes == 0]
-        axes = [n for n in axes if width // n in (68, 51, 7)] or axes
-        if len(axes) != 1 or not (texts or width // axes[0] in (68, 51, 7)):
+        axes = [n for n in axes if width // n in SCHEMES] or axes
+        if len(axes) != 1 or not (texts or width // axes[0] in SCHEMES):
             raise ValueError(
                 f"rows of {width} numbers are ambiguous; add a header such as id,x0,y0,x1,y1"
             ) from None
-        return Records(values.reshape(len(values), -1, axes[0]), texts[0] if texts else None)
+        return Records(_as_points(values, axes[0]), texts[0] if texts else None)
     if points := _wide_columns(table.columns):
         records = sets.table_records(path, table, [name for point in points for name in point])
         records.values = records.values.reshape(len(table.lines), len(points), -1)
@@ -152,7 +172,7 @@ def read_landmark_sets(source: Any, side: str, array: str | None = None) -> Land
     """
     if isinstance(source, Mapping):
         return LandmarkSets(sets.file_records(source, as_landmarks))
-    if not sets.is_path(source):
+    if not is_path(source):
         return _as_batch(Records(source), f"the {side}")
     path, suffix = Path(source).absolute(), Path(source).suffix.lower()
     with reading(source):

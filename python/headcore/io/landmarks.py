@@ -12,8 +12,9 @@ import numpy as np
 from headcore.arrays import Floats, as_floats
 from headcore.io.files import PathLike, check_size, read_text, reading
 from headcore.io.ljson import read_ljson
-from headcore.io.number_rows import MAX_BYTES, parse_rows, read_number_rows
+from headcore.io.number_rows import MAX_BYTES, parse_rows, read_number_rows, without_row_numbers
 from headcore.io.numpy_files import read_npy
+from headcore.metrics.schemes import SCHEMES
 
 LANDMARK_SUFFIXES = (".npy", ".txt", ".csv", ".pp", ".lnd", ".pts", ".ljson")
 
@@ -62,11 +63,8 @@ def _read_text(path: PathLike) -> Floats:
     axes = [re.sub(r"_?[(\[].*", "", name) for name in names]  # "x (mm)" is x
     if axes.count("x") == axes.count("y") == 1:
         return values[:, [axes.index(axis) for axis in "xyz" if axis in axes]]
-    if values.shape[1] == 4 and len(values) > 3:
-        # The first column numbers the points, and the rows may have been sorted some other way.
-        order = np.argsort(values[:, 0])
-        if values[order[0], 0] in (0, 1) and np.all(np.diff(values[order, 0]) == 1):
-            return values[order, 1:]
+    # Up to three rows may each be a coordinate, of as many points as a scheme has.
+    values = without_row_numbers(values, (2, 3) if len(values) > 3 else SCHEMES)
     if Path(path).suffix.lower() == ".lnd" and values.shape[1] == 4:
         return values[:, 1:]
     return values.reshape(-1, 3) if values.size in (21, 153, 204) and 1 in values.shape else values

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -66,10 +67,13 @@ def _is_data(cells: list[str]) -> bool:
 
 
 def _numbers_the_columns(first: list[str], second: list[str]) -> bool:
-    """Whether a first row is the header 0, 1, 2 that pandas writes above unnamed decimals."""
+    """Whether a first row is the header 0, 1, 2 that pandas writes above unnamed columns."""
     headings = first[1:] if not first[0] else first
-    counts = len(headings) > 1 and headings == [str(place) for place in range(len(headings))]
-    return counts and all("." in cell for cell in second[-len(headings) :])
+    if headings != [str(place) for place in range(len(headings))]:
+        return False
+    if not first[0] and second[0]:  # the blank is above the row numbers
+        return True
+    return len(headings) > 1 and all("." in cell for cell in second[-len(headings) :])
 
 
 def _columns(rows: list[tuple[int, list[str]]], header: list[str]) -> Rows:
@@ -124,6 +128,19 @@ def parse_rows(text: str) -> Rows:
     if not rows:
         raise ValueError("it holds no numbers" if text.strip() else "the file is empty")
     return _columns(rows, header)
+
+
+def without_row_numbers(values: Floats, widths: Container[int]) -> Floats:
+    """Drop a first column that numbers the rows from 0 or 1, if that leaves one of `widths`.
+
+    Rows that were sorted some other way are put back in the order of their numbers.
+    """
+    if len(values) > 1 and values.shape[1] - 1 in widths:
+        order = np.argsort(values[:, 0])
+        numbers = values[order, 0]
+        if numbers[0] in (0, 1) and np.array_equal(numbers, numbers[0] + np.arange(len(values))):
+            return values[order, 1:]
+    return values
 
 
 def read_number_rows(path: PathLike) -> NumberRows:

@@ -12,7 +12,7 @@ import numpy as np
 
 from headcore.arrays import Floats, as_floats
 from headcore.io import records as sets
-from headcore.io.files import PathLike, read_text, reading
+from headcore.io.files import PathLike, is_path, read_text, reading
 from headcore.io.matlab import angles_of_pose_para, read_matrices
 from headcore.io.number_rows import MAX_BYTES, parse_rows
 from headcore.io.numpy_files import npz_headers, read_npy, read_npz
@@ -156,7 +156,7 @@ def read_poses(source: Any, side: str, array: str | None = None, rgb_camera: boo
 
     `array` chooses within an .npz file. `rgb_camera` applies a BIWI folder's calibration.
     """
-    path = Path(source).absolute() if sets.is_path(source) else None
+    path = Path(source).absolute() if is_path(source) else None
     suffix = path.suffix.lower() if path else ""
     biwi = _data_set_files(path, "_pose.txt") if path else {}
     if biwi and path and (path.is_dir() or path.name.lower().startswith("frame_")):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcore.arrays import Floats
-from headcore.io.files import PathLike, reading
+from headcore.io.files import PathLike, is_path, reading
 from headcore.io.numpy_files import npz_headers, read_npz
 from headcore.io.tables import Table, column_name, is_summary, read_table
 
@@ -63,11 +63,6 @@ class Records:
                 ):
                     labels[_LABEL_SYNONYMS.get(name, name)] = [tidy[text] for text in texts]
         return labels
-
-
-def is_path(source: Any) -> bool:
-    """Whether an input names a file or folder, as opposed to being data in memory."""
-    return isinstance(source, str | os.PathLike)
 
 
 def as_texts(column: Any) -> list[str]:

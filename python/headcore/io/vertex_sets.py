@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from headcore.arrays import Floats, Ints, as_floats, as_indices, as_numbers
-from headcore.io.files import PathLike, reading
-from headcore.io.number_rows import read_number_rows
+from headcore.io.files import PathLike, is_path, reading
+from headcore.io.number_rows import read_number_rows, without_row_numbers
 from headcore.io.numpy_files import read_header, read_npy, read_npz
 from headcore.io.pickles import read_pickled_arrays
 from headcore.mesh import Mesh
@@ -30,14 +29,10 @@ def digest(*arrays: Any) -> str:
     return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:12]
 
 
-def _is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
-
-
-def _read_numbers(path: PathLike) -> Any:
+def _read_numbers(path: PathLike, widths: tuple[int, ...]) -> Any:
     if Path(path).suffix.lower() == ".npy":
         return read_npy(path)
-    return read_number_rows(path).values
+    return without_row_numbers(read_number_rows(path).values, widths)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +61,9 @@ def read_mask(source: Any) -> Mask:
     """
     if isinstance(source, Mask):
         return source
-    if _is_path(source):
+    if is_path(source):
         with reading(source):
-            return read_mask(_read_numbers(source))
+            return read_mask(_read_numbers(source, (1,)))
     values = np.atleast_1d(as_numbers(source, "a mask").squeeze())
     if values.ndim > 1:
         raise ValueError(f"a mask must be one list of vertex indices, got shape {values.shape}")
@@ -116,7 +111,7 @@ def _read_embedding(path: PathLike) -> Any:
         with Path(path).open("rb") as file:
             pickled = read_header(file)[2].hasobject
     if not pickled and suffix != ".npz":
-        return _read_numbers(path)
+        return _read_numbers(path, (1, 4, 6))
     arrays = read_pickled_arrays(path) if pickled else read_npz(path)
     for faces, weights in _FACE_AND_WEIGHT_KEYS:
         if faces in arrays and weights in arrays:
@@ -133,7 +128,7 @@ def embedding(source: Any) -> Embedding:
     """
     if isinstance(source, Embedding):
         return source
-    if _is_path(source):
+    if is_path(source):
         with reading(source):
             return embedding(_read_embedding(source))
     rows = as_floats(source, "landmark indices").squeeze()

@@ -39,7 +39,10 @@ def _as_uvs(points: Floats, image_size: tuple[int, int] | None, pixels: str) -> 
     if size.shape != (2,) or not np.all((size >= 2) & (size < np.inf)):
         raise ValueError(f"image_size must be a width and a height of 2 or more; got {image_size}")
     if len(points) > 3 and np.all(np.abs(points) <= 1) and size.min() > 16:
-        raise ValueError("the points all lie in the first pixel, so they look like UV coordinates")
+        raise ValueError(
+            "the points all lie in the first pixel, so they look like UV coordinates; pass --uv "
+            "in place of --image-size, or image_size=None"
+        )
     shares = (points + 0.5) / size if pixels == "centre" else points / (size - 1)
     return np.column_stack([shares[:, 0], 1 - shares[:, 1]])
 

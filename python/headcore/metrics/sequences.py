@@ -40,6 +40,11 @@ class _Spread:
 
 def _mask(indices: ArrayLike, count: int, name: str) -> Ints:
     mask = as_numbers(indices, name)
+    if mask.dtype == bool and mask.size != count:
+        raise ValueError(
+            f"the {name} mask has {mask.size} flags for {count} vertices; "
+            "it is for another topology"
+        )
     chosen = np.flatnonzero(mask) if mask.dtype == bool else as_indices(mask, name).ravel()
     if not len(chosen) or chosen.min() < 0 or chosen.max() >= count:
         raise ValueError(

@@ -11,15 +11,20 @@ from numpy.typing import NDArray
 from headcore.arrays import Floats
 from headcore.metrics.chunks import in_chunks
 from headcore.metrics.landmarks import face_sizes, items_per_chunk, mean_error, regions_of
-from headcore.metrics.schemes import in_scheme
+from headcore.metrics.schemes import SCHEMES, in_scheme
 from headcore.protocols.pairing import Pairing
+from headcore.protocols.pixel_checks import PIXEL_CONVENTIONS, pixel_conventions
 from headcore.synthetic import Head
+from headcore.units import MILLIMETRES
 
 # The share of a set's spread that no view of a generic face explains. Real faces in any pose stay
 # under 0.32, faces with whole parts out of order lie at 0.5, and mere clouds near 1.
 _NOT_IBUG, _NO_FACE = 0.37, 0.85
 _CLEARLY = 0.2  # pixels; good methods have biases of their own of over half a pixel
 _SUSPECT = 0.05  # mean error over the face's diagonal
+_OTHER_PIXELS = 0.3  # mean error over the box; real methods misplace a whole face by up to 0.2
+_FEWEST_TO_REFIT = 5  # points; scaling and shifting each axis fits fewer by chance
+_FACE_MM = 170  # the diagonal of a face's landmarks
 
 
 @cache
@@ -77,16 +82,21 @@ def check_true_order(pairing: Pairing, true: NDArray[Any]) -> bool:
 def check_predicted_order(
     pairing: Pairing, true: NDArray[Any], guess: NDArray[Any], errors: Floats, faces: bool
 ) -> None:
-    """Find predictions that are far off, but would fit with axes or points in another order."""
-    far = pairing.live & (errors > _SUSPECT * face_sizes(true, "diagonal"))
-    rows = np.flatnonzero(far)
-    swapped, mirrored, shuffled = np.zeros((3, len(true)), bool)
+    """Find predictions that are far off, and are blank or would fit if read another way."""
+    sizes = face_sizes(true, "diagonal")
+    rows = np.flatnonzero(pairing.live & (errors > _SUSPECT * sizes))
+    blank, swapped, mirrored, shuffled = np.zeros((4, len(true)), bool)
+    pixels = np.full(len(true), -1)
 
     def work(part: slice) -> None:
         own = rows[part]
         first, second, error = true[own], guess[own], errors[own]
+        blank[own] = (face_sizes(second, "diagonal") == 0) & (sizes[own] > 0)
         if true.shape[2] == 2:
             swapped[own] = mean_error(first, second[..., ::-1]) < error / 4
+            if true.shape[1] >= _FEWEST_TO_REFIT:
+                off = error > _OTHER_PIXELS * face_sizes(first, "box")
+                pixels[own[off]] = pixel_conventions(first[off], second[off])
         if faces:
             mirrored[own] = mean_error(first, second[:, _mirrored_rows(true.shape[1])]) < error / 3
             # Sorting each axis forgets the order. Noise, unlike disorder, changes the outline.
@@ -94,9 +104,16 @@ def check_predicted_order(
             shuffled[own] = (as_cloud < error / 6) & (unlikeness(second) > _NOT_IBUG)
 
     in_chunks(work, len(rows), items_per_chunk(true))
+    pairing.fail(
+        blank,
+        "the predicted points are all in one place, as when a detector finds no face; mend the "
+        "item, or leave it out to count it as missing",
+    )
     pairing.fail(swapped, "x and y are swapped on one side; declare it with --prediction-axes yx")
     pairing.flag(mirrored, "mirrored: it would fit far better with left and right swapped")
     pairing.fail(shuffled & ~mirrored, "the predicted points are not in iBUG order; reorder them")
+    for number, convention in enumerate(PIXEL_CONVENTIONS):
+        pairing.flag((pixels == number) & ~mirrored, f"the prediction {convention}")
 
 
 def check_scale(pairing: Pairing, true: NDArray[Any], guess: NDArray[Any], in_pixels: bool) -> None:
@@ -115,12 +132,19 @@ def check_scale(pairing: Pairing, true: NDArray[Any], guess: NDArray[Any], in_pi
         pairing.fail(True, "one side's coordinates are fractions of the image; convert to pixels")
 
 
-def check_millimetres(pairing: Pairing, true: NDArray[Any], faces: bool) -> None:
-    """Fail the set if its truth, whose unit is not declared, is too small to be in millimetres."""
+def check_millimetres(pairing: Pairing, true: NDArray[Any], faces: bool, unit: str | None) -> None:
+    """Fail the set if its truth, in the `unit` declared or in millimetres, is no head's size."""
     size = _median(face_sizes(true[pairing.sample()], "diagonal"))
-    if 0 < size < (40 if faces else 1):
-        unit = "m" if size < 1 else "cm"
-        pairing.fail(True, f"the true points span only {size:.3g} mm; declare --unit {unit}, or mm")
+    too_small = unit != "mm" and 0 < size < (40 if faces else 1)
+    too_large = unit in ("m", "cm") and size > (800 if true.shape[1] in SCHEMES else 5000)
+    if too_small or too_large:
+        in_file = size / MILLIMETRES[unit or "mm"]
+        fits = min(MILLIMETRES, key=lambda u: abs(np.log(in_file * MILLIMETRES[u] / _FACE_MM)))
+        pairing.fail(
+            True,
+            f"read in {unit or 'mm'}, the true points span {size:.4g} mm; declare --unit {fits}"
+            + ", or mm" * too_small,
+        )
 
 
 def origin_that_fits(true: NDArray[Any], guess: NDArray[Any], candidates: list[int]) -> int | None:

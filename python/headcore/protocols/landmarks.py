@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcore.arrays import Floats, as_floats
+from headcore.io.files import is_path
 from headcore.io.landmark_sets import LandmarkSets, read_landmark_sets
-from headcore.io.records import USUAL_ARRAYS, Records, as_texts, is_path, table_numbers
+from headcore.io.records import USUAL_ARRAYS, Records, as_texts, table_numbers
 from headcore.io.tables import Table, column_name
 from headcore.metrics import landmarks as metrics
 from headcore.metrics.pose import YAW_BINS, yaw_bins
@@ -37,6 +38,8 @@ class Reading(NamedTuple):
     axes: str | None
     origin: int | None
     unit: str | None
+    shared: frozenset[str] = frozenset()
+    """Those of the above that were declared for both sides at once."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,25 @@ def _check(settings: LandmarkSettings, readings: list[Reading], on_scans: bool) 
     limits += [] if settings.threshold is None else [settings.threshold]
     if not all(0 < limit < np.inf for limit in limits):
         raise ValueError("the threshold and the radii must be positive")
+    if settings.threshold is not None and settings.threshold < 1:
+        raise ValueError(
+            "the threshold is in percent, and must be 1 or more; "
+            f"pass {100 * settings.threshold:g}, not {settings.threshold:g}"
+        )
+
+
+def _yield_to_files(sets: LandmarkSets, reading: Reading) -> tuple[LandmarkSets, Reading]:
+    """Apply axes and an origin declared for both sides only to the files that state neither."""
+    if sets.origins is None:
+        return sets, reading
+    silent = np.isnan(sets.origins)
+    if "axes" in reading.shared and reading.axes == "yx":
+        sets.records.values[silent, :, :2] = sets.records.values[silent, :, 1::-1]
+        reading = reading._replace(axes=None)
+    if "origin" in reading.shared and reading.origin is not None:
+        sets = sets._replace(origins=np.where(silent, reading.origin, sets.origins))
+        reading = reading._replace(origin=None)
+    return sets, reading
 
 
 def _prepare(sets: LandmarkSets, reading: Reading, points: int | None, on_scans: bool) -> None:
@@ -207,15 +229,17 @@ def _face_sizes(
 
 def _read(
     sources: list[Any], readings: list[Reading], settings: LandmarkSettings
-) -> tuple[list[LandmarkSets], bool]:
-    """Return both sides, ready to be compared, and whether they are scored as points on scans."""
+) -> tuple[list[LandmarkSets], list[Reading], bool]:
+    """Return both sides, ready to be compared, what applied to each, and if they are on scans."""
     both = list(map(read_landmark_sets, sources, SIDES, [each.array for each in readings]))
     in_3d = all(sets.records.values.shape[2] == 3 for sets in both)
     on_scans = settings.protocol == "scans" or (
         in_3d and settings.protocol is None and settings.normaliser is None
     )
     _check(settings, readings, on_scans)
-    for sets, reading in zip(both, readings, strict=True):
+    applied = list(map(_yield_to_files, both, readings))
+    both, readings = [each[0] for each in applied], [each[1] for each in applied]
+    for sets, reading in applied:
         _prepare(sets, reading, settings.points, on_scans)
     if both[0].single and both[1].single:  # two files are a pair, whatever their names
         both[1].records.names = both[0].records.names
@@ -223,7 +247,7 @@ def _read(
     if counts[0] != counts[1]:
         shared = f"; pass --points {min(counts)} to score those" * ({*counts} <= {*SCHEMES})
         raise ValueError(f"the truth has {counts[0]} points but the prediction {counts[1]}{shared}")
-    return both, on_scans
+    return both, readings, on_scans
 
 
 def score_landmarks(
@@ -234,7 +258,7 @@ def score_landmarks(
     workers: int,
 ) -> Result:
     """Score the prediction, `sources[1]`, against the truth, `sources[0]`."""
-    both, on_scans = _read(sources, readings, settings)
+    both, readings, on_scans = _read(sources, readings, settings)
     truth, prediction = (sets.records for sets in both)
     by_label, pairing = add_labels(truth, labels), Pairing(truth, prediction)
     true, guess = pairing.values()
@@ -247,7 +271,7 @@ def score_landmarks(
         for name, value in reading._replace(array=sets.records.array or reading.array)
         ._asdict()
         .items()
-        if value is not None
+        if value is not None and name != "shared"
     }
     if method.get("truth_array", "gt") not in USUAL_ARRAYS["truth"]:
         recorded["truth_array"] = method.pop("truth_array")
@@ -269,8 +293,7 @@ def score_landmarks(
     checks.check_predicted_order(pairing, true, guess, metrics.mean_of_present(errors), faces)
 
     if on_scans:
-        if readings[0].unit is None:
-            checks.check_millimetres(pairing, true, faces)
+        checks.check_millimetres(pairing, true, faces, readings[0].unit)
         radii = sorted({*map(float, RADII if settings.radii is None else settings.radii)})
         columns = scores.scan_columns(errors, regions) | {"missing_points": missing}
         items = pairing.items(by_label, columns)

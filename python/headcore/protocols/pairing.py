@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headcore.arrays import Bools, Floats, Ints
+from headcore.io.finder import in_one_case
 from headcore.io.records import Records, read_columns
 from headcore.results.items import FAILED, FLAGGED, MISSING, OK, Items
 
@@ -24,8 +25,29 @@ _ENDING = re.compile(r"(_(rgb|pose|depth))?(\.(jpe?g|png|bmp|tiff?|mat|pts|txt|n
 _ZEROS = re.compile(r"(?<![^/])0+(?=\d+(/|$))")
 
 
+class Flags(NamedTuple):
+    """An option as a command takes it: a side's own value comes before the one for both."""
+
+    both: Any
+    truth: Any
+    prediction: Any
+
+
+def shared_options(**options: Any) -> list[frozenset[str]]:
+    """Return the options that the truth, and the prediction, have only as given for both sides."""
+
+    def is_shared(option: Any, side: str) -> bool:
+        if isinstance(option, Flags):
+            return option.both is not None and getattr(option, side) is None
+        return option is not None and not isinstance(option, tuple)
+
+    return [frozenset(n for n, each in options.items() if is_shared(each, side)) for side in SIDES]
+
+
 def per_side(option: Value | tuple[Value | None, Value | None] | None) -> list[Value | None]:
     """Return an option's value for the truth and for the prediction."""
+    if isinstance(option, Flags):
+        return [option.both if own is None else own for own in (option.truth, option.prediction)]
     return list(option) if isinstance(option, tuple) and len(option) == 2 else [option, option]
 
 
@@ -73,6 +95,10 @@ def rows_by_name(wanted: list[str], given: list[str], what: str) -> Ints:
 
 def add_labels(truth: Records, source: Any) -> dict[str, list[str]]:
     """Add the columns of a table or a mapping to `truth`, and return all that it is grouped by."""
+    return {name: in_one_case(column) for name, column in _joined_labels(truth, source).items()}
+
+
+def _joined_labels(truth: Records, source: Any) -> dict[str, list[str]]:
     labels = truth.labels()
     if source is None:
         return labels

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from headcore.arrays import Floats
+from headcore.io.files import is_path
 from headcore.io.poses import Poses, read_poses
-from headcore.io.records import USUAL_ARRAYS, Records, is_path
+from headcore.io.records import USUAL_ARRAYS, Records
 from headcore.metrics import pose as metrics
 from headcore.metrics.rotations import ANGLES, as_angles, convert_frame
 from headcore.protocols import pose_checks
@@ -33,6 +34,8 @@ class Reading(NamedTuple):
     order: str | None
     frame: str | None
     unit: str | None
+    shared: frozenset[str] = frozenset()
+    """Those of the above that were declared for both sides at once."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +62,34 @@ class PoseSettings:
             raise ValueError("--align-by has no effect without --align")
 
 
-def _columns(order: str) -> list[int]:
-    words = re.findall(r"yaw|pitch|roll|\w", order.lower())
-    initials = [word[0] for word in words]
-    if sorted(initials) != ["p", "r", "y"]:
+def _columns(order: str) -> tuple[list[int], list[int]]:
+    """Return the column and the sign of yaw, pitch and roll."""
+    text = order.lower().replace("\u2212", "-")
+    if re.fullmatch(r"\w+-\w+-\w+", text):  # hyphens that only separate
+        text = text.replace("-", ",")
+    words = re.findall(r"(-?)\s*(yaw|pitch|roll|\w)", text)
+    initials = [word[0] for _, word in words]
+    if sorted(initials) != ["p", "r", "y"] or text.count("-") > sum(bool(s) for s, _ in words):
         raise ValueError(f"the order must name yaw, pitch and roll once each; got {order!r}")
-    return [initials.index(angle[0]) for angle in ANGLES]
+    columns = [initials.index(angle[0]) for angle in ANGLES]
+    return columns, [-1 if words[column][0] else 1 for column in columns]
+
+
+def _layout(poses: Poses, reading: Reading) -> tuple[list[int], list[int]]:
+    """Return the columns and signs that apply. Names come first, but one side's signs are kept."""
+    plain = [0, 1, 2], [1, 1, 1]
+    columns, signs = _columns(reading.order) if reading.order else plain
+    if poses.records.values.ndim == 2 and not poses.named:
+        return columns, signs
+    return plain if "order" in reading.shared else (plain[0], signs)
+
+
+def _meant_for_one(name: str, reading: Reading) -> str:
+    value = getattr(reading, name)
+    return (
+        f"--{name} {value} also applied to the truth; if it describes only the prediction, pass "
+        f"--prediction-{name} {value} instead"
+    )
 
 
 def _converted(poses: Poses, reading: Reading, side: str) -> tuple[Records, dict[str, Any], str]:
@@ -73,14 +98,19 @@ def _converted(poses: Poses, reading: Reading, side: str) -> tuple[Records, dict
     if (absurd := np.abs(values) > _HUGE).any():
         values = np.where(absurd, np.nan, values)
     how = {"array": poses.records.array, "frame": poses.frame or reading.frame or "aflw"}
+    columns, signs = _layout(poses, reading)
+    if values.ndim == 3 and -1 in signs:
+        raise ValueError(f"the {side} holds matrices, which have no signs; pass --{side}-frame")
     if values.ndim == 2:
         unit = poses.unit or reading.unit
         if unit not in (None, *UNITS):
             raise ValueError(f"the unit must be degrees or radians; got {unit!r}")
         if not poses.frame:  # a data set's own files are beyond doubt
             fault = pose_checks.unit_fault(values[:: len(values) // 10_000 + 1], unit, side)
-        if not poses.named and reading.order:
-            values, how["order"] = values[:, _columns(reading.order)], reading.order
+        if fault and side == "truth" and "unit" in reading.shared and not poses.unit:
+            fault = f"{fault.partition('; ')[0]}: {_meant_for_one('unit', reading)}"
+        if reading.order and (not poses.named or -1 in signs):
+            values, how["order"] = values[:, columns] * signs, reading.order
         values, how["unit"] = np.degrees(values) if unit == "radians" else values, unit or "degrees"
     if how["frame"] != "aflw":
         with np.errstate(invalid="ignore"):
@@ -123,6 +153,30 @@ def _fail_unsound(pairing: Pairing, both: tuple[Floats, Floats], geodesic: Float
             )
             where[suspects] = np.isnan(as_angles(own)[:, 0])
             pairing.fail(where, f"the {side} is far from any rotation; make its rows orthogonal")
+
+
+def _check_convention(pairing: Pairing, both: list[Poses], readings: list[Reading]) -> None:
+    """Fail a set that fits far better if read another way, unless the user has left no doubt."""
+    sample, said = pairing.sample(), readings[1]
+    true, guess = (each[sample] for each in pairing.values())
+    read_as = pose_checks.ReadAs(
+        both[1].frame or said.frame or "aflw", *_layout(both[1], said), both[1].named
+    )
+    fault = pose_checks.convention_fault(true, guess, read_as)
+    if not fault:
+        return
+    for name in sorted(readings[0].shared & {"frame", "order"}):
+        without: dict[str, Any] = {name: None}
+        truth = _converted(both[0], readings[0]._replace(**without), "truth")[0]
+        if not pose_checks.convention_fault(
+            truth.values[pairing.true_rows[sample]], guess, read_as
+        ):
+            pairing.fail(True, f"the sides do not agree: {_meant_for_one(name, readings[0])}")
+            return
+    if said.frame and (said.order or both[1].named or guess.ndim == 3):
+        pairing.notes.append(f"Scored as declared, but {fault.partition('; ')[0]}.")
+    else:
+        pairing.fail(True, fault)
 
 
 def _errors(true: Floats, guess: Floats, rule: str, workers: int) -> dict[str, Floats]:
@@ -180,6 +234,8 @@ def score_poses(
     angles, kept = _true_angles(truth.values), None
     if settings.protocol == "aflw2000":
         kept = np.asarray(~(np.abs(angles) > _AFLW2000_LIMIT).any(1))
+        if faults[0] and not kept.all():
+            raise ValueError(faults[0])
         if not kept.any():
             raise ValueError(f"every true pose has an angle beyond {_AFLW2000_LIMIT} degrees")
     pairing = Pairing(truth, prediction, kept)
@@ -197,12 +253,7 @@ def score_poses(
     _fail_unsound(pairing, (true, guess), columns["geodesic"])
     for fault in filter(None, faults):
         pairing.fail(True, fault)
-    sample, said = pairing.sample(), readings[1]
-    if fault := pose_checks.convention_fault(true[sample], guess[sample]):
-        if said.frame and (said.order or both[1].named or guess.ndim == 3):
-            pairing.notes.append(f"Scored as declared, but {fault.partition('; ')[0]}.")
-        else:
-            pairing.fail(True, fault)
+    _check_convention(pairing, both, readings)
 
     recorded: dict[str, Any] = {"protocol": settings.protocol or "custom"}
     recorded["angle_error"] = settings.angle_error

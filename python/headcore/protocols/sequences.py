@@ -11,16 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcore.arrays import Floats, Ints, as_floats
-from headcore.io.files import reading
+from headcore.io.files import is_path, reading
 from headcore.io.frames import Frames, OpenFrames, find_sequences, open_frames
 from headcore.io.meshes import MESH_SUFFIXES, read_mesh
 from headcore.io.numpy_files import read_npy, read_npz
 from headcore.io.pickles import read_pickled_arrays
-from headcore.io.records import Records, files_under, is_path
+from headcore.io.records import Records, files_under
 from headcore.io.vertex_sets import digest, read_mask
 from headcore.metrics.sequences import frames_per_chunk, streamed_errors
 from headcore.protocols.base import Item, Outcome, Protocol
-from headcore.protocols.pairing import add_labels, rows_by_name
+from headcore.protocols.pairing import SIDES, add_labels, rows_by_name
 from headcore.results.items import Items
 from headcore.results.means import Mapper, mean_scores, overall_and_groups
 from headcore.results.result import Groups, Scores
@@ -117,6 +117,28 @@ def _check_size(name: str, points: NDArray[Any], true: NDArray[Any]) -> None:
         )
 
 
+def _check_numbers(true: OpenFrames, guess: OpenFrames) -> None:
+    """Refuse frame files whose numbers have a gap that the other side does not have."""
+    both = [true.numbers, guess.numbers]
+    steps = [np.diff(each).tolist() if each else [] for each in both]
+    if true.length == guess.length and (None in both or all(len({*s}) < 2 for s in steps)):
+        return  # an array may hold just those frames, and each side may have a stride of its own
+    if true.numbers and guess.numbers and true.numbers[-1] == guess.numbers[-1]:
+        start = min(true.numbers[0], guess.numbers[0])
+        for side, numbers in zip(SIDES, (true.numbers, guess.numbers), strict=True):
+            if numbers[0] > start + 1 and true.length != guess.length:
+                raise ValueError(f"the {side} lacks frame {start}; supply it, or drop it from both")
+    stride = min(steps[0] + steps[1], default=1)
+    for row in range(min(true.length, guess.length) - 1):
+        own = [each[row] if each else stride for each in steps]
+        for side, listed, step in zip(SIDES, both, own, strict=True):
+            if listed and step > min(own):
+                raise ValueError(
+                    f"the {side} lacks frame {listed[row] + min(own)}, so the later frames would "
+                    "be paired wrongly; supply it, or drop it from both"
+                )
+
+
 def _chunks(
     true: OpenFrames, guess: OpenFrames, length: int, neutral: Floats | None
 ) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
@@ -148,17 +170,15 @@ class SequenceProtocol(Protocol):
     def __init__(self, lips: Any, upper: Any, neutrals: Mapping[str, Floats], trim: bool) -> None:
         if (upper is None) != (not neutrals):
             raise ValueError("FDD needs both the upper-face mask (--upper) and --neutral")
-        self._lips, self._upper = (
-            None if m is None else read_mask(m).indices for m in (lips, upper)
-        )
+        self._lips, self._upper = (None if m is None else read_mask(m) for m in (lips, upper))
         self._trim = trim
         self.settings, self.method_settings = {"trim": trim}, {}
         self.metrics = ["mve", "mve_squared"]
         if self._lips is not None:
-            self.settings["lips"] = digest(self._lips)
+            self.settings["lips"] = digest(self._lips.indices)
             self.metrics += ["lve_squared", "lve_unsquared"]
         if self._upper is not None:
-            self.settings["upper"] = digest(self._upper)
+            self.settings["upper"] = digest(self._upper.indices)
             self.settings["neutral"] = digest(*(neutrals[name] for name in sorted(neutrals)))
             self.metrics += ["fdd", "fdd_abs"]
         self.metrics += ["acceleration_error", "frame_count"]
@@ -172,12 +192,17 @@ class SequenceProtocol(Protocol):
                     f"the truth has {true.vertices} vertices but the prediction {guess.vertices}; "
                     "they must share one topology"
                 )
+            lips = self._lips.on(true.vertices, "the lip mask", "truth") if self._lips else None
+            upper = (
+                self._upper.on(true.vertices, "the upper mask", "truth") if self._upper else None
+            )
+            _check_numbers(true, guess)
             lengths = f"the truth has {true.length} frames but the prediction {guess.length}"
             if true.length != guess.length and not self._trim:
                 raise ValueError(f"{lengths}; pass --trim to score the frames that both have")
             length, neutral = min(true.length, guess.length), sources[2]
             chunks = _chunks(true, guess, length, neutral)
-            errors = streamed_errors(chunks, true.vertices, self._lips, self._upper, neutral)
+            errors = streamed_errors(chunks, true.vertices, lips, upper, neutral)
         flags = [f"trimmed: {lengths}"] * (true.length != guess.length)
         return Outcome.scored(errors | {"frame_count": length}, flags)
 

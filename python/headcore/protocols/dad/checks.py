@@ -8,11 +8,15 @@ from headcore.arrays import Floats, Ints
 from headcore.io.flame import FLAME_VERTICES
 from headcore.kernels.neighbours import KDTree
 from headcore.metrics.dad import Y_DOWN, pose_error
+from headcore.protocols.pixel_checks import (
+    BETTER,
+    PIXEL_CONVENTIONS,
+    pixel_conventions,
+)
 from headcore.protocols.scans.checks import face_size, refuse_if_far
 
 POSE_SUSPECT = 0.4  # 16 degrees
 NME_SUSPECT = 10.0
-BETTER = 0.3  # how much smaller another convention's error must be
 Z5_REVERSED = 0.25
 LONGEST_FLAME_EDGES = 0.35  # mean edge over the head's radius: 0.05 in FLAME, over 1 if renumbered
 DENSE = 1000  # points, from which a mesh must pass close to its landmarks
@@ -49,31 +53,10 @@ def rotation_convention(true: Floats, predicted: Floats, error: float) -> list[s
     )
 
 
-def _refitted(true: Floats, predicted: Floats) -> tuple[float, Floats]:
-    """Return the mean distance after scaling and shifting each axis, and the two scales."""
-    goal, given = true - true.mean(0), predicted - predicted.mean(0)
-    scales = (goal * given).sum(0) / np.maximum(np.square(given).sum(0), 1e-30)
-    return float(np.linalg.norm(given * scales - goal, axis=1).mean()), scales
-
-
 def pixel_convention(true: Floats, predicted: Floats, nme: float) -> list[str]:
     """Flag 2D landmarks that have the right shape in the wrong pixels."""
-    if nme < NME_SUSPECT:
-        return []
-    (straight, scales), (swapped, _) = (
-        _refitted(true, predicted),
-        _refitted(true, predicted[:, ::-1]),
-    )
-    spread = np.linalg.norm(true - true.mean(0), axis=1).mean()
-    if min(straight, swapped) > BETTER * min(
-        np.linalg.norm(predicted - true, axis=1).mean(), 2 * spread
-    ):
-        return []
-    if swapped < straight:
-        return ["68_landmarks_2d would fit as (y, x); give x first"]
-    if scales[1] < 0:
-        return ["68_landmarks_2d would fit with y up; count y down from the image's top"]
-    return ["68_landmarks_2d would fit as crop pixels; map them back to the whole image"]
+    found = -1 if nme < NME_SUSPECT else int(pixel_conventions(true[None], predicted[None])[0])
+    return [f"68_landmarks_2d {PIXEL_CONVENTIONS[found]}"] * (found >= 0)
 
 
 def depth_convention(z5: float) -> list[str]:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from headcore.io.files import FileError, PathLike
-from headcore.io.finder import Finder, existing_folder, folded
+from headcore.io.files import FileError, PathLike, is_path
+from headcore.io.finder import Finder, existing_folder, folded, in_one_case
 from headcore.io.landmarks import LANDMARK_SUFFIXES
 from headcore.io.meshes import MESH_SUFFIXES
 from headcore.io.tables import is_summary, read_table
@@ -92,18 +91,11 @@ def from_pairs_file(path: PathLike) -> list[Item]:
             items.append(pair(name, cells, **paths))
         except ValueError as error:
             items.append(Item(name, {}, cells, Outcome.failed(error)))
-    _unify_case(items)
-    return items
-
-
-def _unify_case(items: list[Item]) -> None:
-    """Spell label values that differ only in case as most of their rows do."""
     for label in items[0].labels if items else ():
-        usual: dict[str, str] = {}
-        for value, _ in Counter(item.labels[label] for item in items).most_common():
-            usual.setdefault(folded(value), value)
-        for item in items:
-            item.labels[label] = usual[folded(item.labels[label])]
+        values = in_one_case([item.labels[label] for item in items])
+        for item, value in zip(items, values, strict=True):
+            item.labels[label] = value
+    return items
 
 
 def meshes_under(
@@ -150,13 +142,13 @@ def from_two_files(scan: Any, mesh: Any, scan_landmarks: Any, mesh_landmarks: An
     finder = Finder()
     given: dict[str, Any] = {}
     for key, source, landmarks in (("scan", scan, scan_landmarks), ("mesh", mesh, mesh_landmarks)):
-        if isinstance(source, str | os.PathLike):
+        if is_path(source):
             if not Path(source).is_file():
                 raise ValueError(f"'{source}' is not a file; give two files, or two folders")
             if landmarks is None:
                 landmarks = beside(finder, Path(source).parent, Path(source).stem)["mesh_landmarks"]
         given |= {key: source, f"{key}_landmarks": landmarks}
-    return [pair(Path(mesh).stem if isinstance(mesh, str | os.PathLike) else "mesh", {}, **given)]
+    return [pair(Path(mesh).stem if is_path(mesh) else "mesh", {}, **given)]
 
 
 def attach_masks(items: Iterable[Item], folder: Path) -> None:
