@@ -30,7 +30,7 @@ def as_numbers(values: Any, name: str) -> NDArray[Any]:
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
     if array.dtype.kind not in "fiub":
-        raise ValueError(f"{name} must hold real numbers, got dtype {array.dtype}")
+        raise ValueError(f"{name} must be a rectangular array of real numbers, not {array.dtype}")
     return array
 
 
