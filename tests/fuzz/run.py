@@ -81,7 +81,7 @@ def seeds(name):
         ],
         "pickle": [
             saved(np.save, arrays),
-            *(pickle.dumps(arrays, protocol) for protocol in (0, 2, 4)),
+            *(pickle.dumps(arrays, protocol) for protocol in (0, 2, 4, 5)),
         ],
         "mat": [saved(savemat, pose, do_compression=compressed) for compressed in (False, True)],
     }[name]

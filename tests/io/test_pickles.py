@@ -22,7 +22,7 @@ def check(found):
     assert [array.tolist() for array in found["list"]] == [[1, 1], []]
 
 
-@pytest.mark.parametrize("protocol", [0, 2, 3, 4])
+@pytest.mark.parametrize("protocol", [0, 2, 3, 4, 5])
 def test_arrays_read_back(tmp_path, protocol):
     (tmp_path / "a.pkl").write_bytes(pickle.dumps(CONTENT, protocol))
     check(read_pickled_arrays(tmp_path / "a.pkl"))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from headcore.batch.runner import RunOptions, run
+from headcore.io.files import is_path
 from headcore.protocols.base import Item
 from headcore.protocols.scans import pairs
 from headcore.protocols.scans.pipeline import PreparedScan
@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 
 
 def _is_folder(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike) and Path(source).is_dir()
+    return is_path(source) and Path(source).is_dir()
 
 
 def listed_pairs(source: Any) -> list[Item]:
     """Return the items of a pairs file, or of mappings with its keys."""
-    is_file = isinstance(source, str | os.PathLike)
+    is_file = is_path(source)
     return pairs.from_pairs_file(source) if is_file else pairs.from_records(source)
 
 

@@ -36,6 +36,8 @@ _ALLOWED = {("numpy", "ndarray"), ("numpy", "dtype")} | {
 
 _BYTES = {("_codecs", "encode"), ("__builtin__", "bytes")}  # how Python 3 writes protocol 2
 
+_FROM_BUFFER = {(f"numpy.{core}.numeric", "_frombuffer") for core in ("core", "_core")}
+
 # What a dict of arrays, lists, numbers and strings needs. Sets, out-of-band buffers and every way
 # of making an object but REDUCE and BUILD are left out.
 _OPCODES = (
@@ -47,9 +49,18 @@ _OPCODES = (
 )
 
 
+def _from_buffer(data: Any, kind: Any, shape: Any, order: Any) -> _Record:
+    """Stands in for the function by which protocol 5 rebuilds an array."""
+    record = _Record()
+    record.state = 1, shape, kind, order == "F", data
+    return record
+
+
 # The pure-Python unpickler: the C one allocates whatever size a file's memo index asks for.
 class _Reader(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> Any:
+        if (module, name) in _FROM_BUFFER:
+            return lambda *arguments: _from_buffer(*arguments)
         if (module, name) in _BYTES:
             return lambda text="", _encoding="": text  # bytes are kept as latin-1 text anyway
         if (module, name) not in _ALLOWED:
@@ -78,6 +89,7 @@ class _Reader(pickle._Unpickler):
         code: pickle._Unpickler.dispatch[code]
         for code in (getattr(pickle, name)[0] for name in _OPCODES.split())
     } | {
+        pickle.BYTEARRAY8[0]: pickle._Unpickler.dispatch[pickle.BINBYTES8[0]],
         pickle.SETITEM[0]: _set_item,
         pickle.SETITEMS[0]: _set_marked_items,
         pickle.DICT[0]: _make_dict,

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from headcore.io.files import FileError, inside
+from headcore.io.files import FileError, inside, is_path
 from headcore.io.json_items import index_items
 from headcore.protocols.base import FilePart, Item, Literally, Outcome
 
@@ -17,7 +16,7 @@ _SWAPPED = "are the files swapped?"
 
 def index_submission(submission: Any) -> Mapping[str, Any]:
     """Return each prediction by id: a place in the file, or a mapping that was given."""
-    if not isinstance(submission, str | os.PathLike):
+    if not is_path(submission):
         if not isinstance(submission, Mapping):
             raise ValueError("a submission is a JSON file, or a mapping of id to prediction")
         return {str(key): value for key, value in submission.items()}
@@ -51,7 +50,7 @@ class GroundTruth:
         self.attribute_values: dict[tuple[str, str], Any] = {}
         """Each label and value as text, with the value in its JSON type."""
         self._seen: set[str] = set()
-        if isinstance(source, str | os.PathLike):
+        if is_path(source):
             self._add_file(Path(source).absolute(), subset)
         else:
             for members in source:

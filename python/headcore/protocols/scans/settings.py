@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from headcore.arrays import as_floats
+from headcore.io.files import is_path
 from headcore.io.vertex_sets import digest, embedding, read_mask
 from headcore.units import MILLIMETRES
 
@@ -126,7 +126,7 @@ class ScanSettings:
         }
         if self.landmark_indices is not None:
             read["landmark_indices"] = embedding(self.landmark_indices)
-        if isinstance(self.crop_mask, str | os.PathLike) and Path(self.crop_mask).is_dir():
+        if is_path(self.crop_mask) and Path(self.crop_mask).is_dir():
             read["crop_mask"] = Path(self.crop_mask).absolute()
         elif self.crop_mask is not None:
             read["crop_mask"] = read_mask(self.crop_mask)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from headcore.arrays import Floats, as_numbers
+from headcore.io.files import is_path
 from headcore.io.landmarks import as_landmarks, read_landmarks
 from headcore.io.meshes import read_mesh
 from headcore.mesh import Mesh
@@ -16,12 +16,12 @@ from headcore.mesh import Mesh
 
 def as_input(source: Any) -> Any:
     """Return a path as an absolute str, as items hold it, and anything else unchanged."""
-    return str(Path(source).absolute()) if isinstance(source, str | os.PathLike) else source
+    return str(Path(source).absolute()) if is_path(source) else source
 
 
 def load_mesh(source: Any) -> Mesh:
     """Return a mesh from a path, a Mesh, a pair (vertices, faces), or an array of points."""
-    if isinstance(source, str | os.PathLike):
+    if is_path(source):
         return read_mesh(source)
     if hasattr(source, "vertices"):  # checked again, as its arrays may have changed
         return Mesh(source.vertices, getattr(source, "faces", None))
@@ -37,7 +37,7 @@ def load_landmarks(source: Any, whose: str, now_rules: bool) -> Floats:
     """
     if source is None:
         raise ValueError(f"these settings need the {whose}'s landmarks, and there are none")
-    is_file = isinstance(source, str | os.PathLike)
+    is_file = is_path(source)
     name = f"{source}: the landmarks" if is_file else f"the {whose}'s landmarks"
     points = read_landmarks(source) if is_file else as_landmarks(source, name)
     if points.shape[1] != 3:
