@@ -50,6 +50,12 @@ def plain_read(path, buffer):
             pass
 
 
+def write_new(write, path):
+    """Write a file that is not there yet: replacing one would time the file system's flush."""
+    write(str(path))
+    path.unlink()
+
+
 def rows():
     folder = cached("files", write_files)
     for name, job, target in [
@@ -70,17 +76,13 @@ def rows():
 
     mesh = hc.read_mesh(folder / "digits.obj")
     for suffix in (".obj", ".ply"):
-        path = str(CACHE / f"written{suffix}")
-        theirs = {
-            "libigl": partial(igl.write_triangle_mesh, path, mesh.vertices, mesh.faces),
-            "trimesh": partial(
-                trimesh.Trimesh(mesh.vertices, mesh.faces, process=False).export, path
-            ),
+        writers = {
+            "headcore": lambda path: hc.write_mesh(path, mesh),
+            "libigl": lambda path: igl.write_triangle_mesh(path, mesh.vertices, mesh.faces),
+            "trimesh": trimesh.Trimesh(mesh.vertices, mesh.faces, process=False).export,
         }
-        yield Row(
-            "Write",
-            f"{suffix[1:].upper()}, 190k vertices",
-            partial(hc.write_mesh, path, mesh),
-            theirs,
-            2,
-        )
+        calls = {
+            name: partial(write_new, write, CACHE / f"written{suffix}")
+            for name, write in writers.items()
+        }
+        yield Row("Write", f"{suffix[1:].upper()}, 190k vertices", calls.pop("headcore"), calls, 2)

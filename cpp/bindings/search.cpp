@@ -38,10 +38,9 @@ Index from_points(py::handle points) {
 py::tuple query(const KDTree& tree, py::handle points, std::size_t k, bool flat, double upper_bound,
                 int workers) {
   const Queries queries(points);
-  const auto shape = flat ? std::vector<std::size_t>{queries.size() * k}
-                          : std::vector<std::size_t>{queries.size(), k};
-  Array<double> distances(shape);
-  Array<std::int64_t> indices(shape);
+  const auto count = static_cast<py::ssize_t>(queries.size() * k);
+  auto distances = flat ? Array<double>(count) : Array<double>({queries.size(), k});
+  auto indices = flat ? Array<std::int64_t>(count) : Array<std::int64_t>({queries.size(), k});
   const Span<double> distances_out = writable(distances);
   const Span<std::int64_t> indices_out = writable(indices);
   unlocked([&] {

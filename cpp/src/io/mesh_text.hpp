@@ -41,6 +41,24 @@ inline void check_size(const Mesh& mesh) {
   }
 }
 
+/// Reads a line's end of the usual form " a b c", whose indices less `base` are below `count`.
+/// Returns the end of the line, or null, having added nothing, for any other form.
+inline const char* add_plain_triangle(const char* text, std::uint64_t base, std::uint64_t count,
+                                      std::vector<std::int64_t>& triangles) {
+  std::array<std::int64_t, 3> corners{};
+  for (std::int64_t& corner : corners) {
+    if (*text != ' ') return nullptr;
+    const Digits digits(text + 1);
+    if (digits.count == 0 || digits.value - base >= count) return nullptr;
+    corner = static_cast<std::int64_t>(digits.value - base);
+    text += 1 + digits.count;
+  }
+  text = skip_blanks(text);
+  if (*text != '\n') return nullptr;
+  for (const std::int64_t corner : corners) triangles.push_back(corner);
+  return text;
+}
+
 /// Adds a polygon's corner number `position` to its fan of triangles.
 inline void add_corner(std::vector<std::int64_t>& triangles, std::size_t position,
                        std::int64_t index) {

@@ -112,6 +112,9 @@ class ObjReader {
 
   const char* read_face(const char* text) {
     const std::size_t vertex_count = mesh_.vertices.size() / 3;
+    if (!with_uvs_) {
+      if (const char* end = add_plain_triangle(text, 1, vertex_count, mesh_.faces)) return end;
+    }
     std::size_t corners = 0;
     for (text = next_word(text); !ends_record(*text); text = next_word(text), ++corners) {
       std::int64_t index = 0;

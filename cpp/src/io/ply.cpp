@@ -31,10 +31,20 @@ struct Progress {
 /// The values of a text body, one record a line.
 class TextValues {
  public:
-  TextValues(Input& input, std::size_t header_lines, const Progress& progress)
+  TextValues(Input& input, std::size_t header_lines, Progress& progress)
       : input_(input), progress_(progress), line_(header_lines + 1) {}
 
-  static void read_plain_records(Mesh& /*mesh*/) {}
+  /// Takes the coming lines for as long as they are plain triangles.
+  void read_plain_records(Mesh& mesh) {
+    const PlyElement& element = *progress_.element;
+    if (element.properties.size() != 1 || !element.has(PlyProperty::kCorners)) return;
+    const auto vertices = static_cast<std::uint64_t>(progress_.vertices);
+    for (; progress_.done < element.count && has_more() && *next_ == '3'; ++progress_.done) {
+      const char* end = add_plain_triangle(next_ + 1, 0, vertices, mesh.faces);
+      if (end == nullptr) return;
+      next_ = end;
+    }
+  }
 
   void begin_record() {
     if (!has_more()) progress_.refuse_end();
@@ -93,7 +103,7 @@ class TextValues {
   }
 
   Input& input_;
-  const Progress& progress_;
+  Progress& progress_;
   std::size_t line_;
   const char* next_ = nullptr;
   const char* end_ = nullptr;

@@ -14,6 +14,7 @@ from headcore.io.files import FileError, PathLike, writing
 from headcore.mesh import Mesh
 
 MESH_SUFFIXES = (".obj", ".ply")
+_ROWS_AT_A_TIME = 16384  # few enough to stay in the cache
 
 
 def read_mesh(path: PathLike, *, uvs: bool = False) -> Mesh:
@@ -41,8 +42,8 @@ def write_rows(
 ) -> None:
     """Write a line per row: integers first, then floats in their shortest exact form."""
     table = as_floats(rows, "rows")
-    for start in range(0, len(table), 65536):
-        part = table[start : start + 65536]
+    for start in range(0, len(table), _ROWS_AT_A_TIME):
+        part = table[start : start + _ROWS_AT_A_TIME]
         file.write(_core.format_rows(part, table.shape[1], whole_columns, prefix, line_end))
 
 
@@ -93,8 +94,13 @@ def _write_ply(file: BinaryIO, mesh: Mesh, rgb: Any, quality: Floats | None) -> 
     ]
     parts = [np.ascontiguousarray(values, code).view("u1") for _, code, _, values in columns]
     vertices = np.hstack(parts) if len(parts) > 1 else parts[0]
-    faces = np.empty(len(mesh.faces), [("count", "u1"), ("corners", "V12")])
-    faces["count"], faces["corners"] = 3, mesh.faces.astype("<i4").view("V12")[:, 0]
     file.write("\n".join(header).encode())
     file.write(vertices.ravel().data)
-    file.write(faces.view("u1").data)
+    records = np.empty((_ROWS_AT_A_TIME, 13), np.uint8)  # a count, then three indices
+    records[:, 0] = 3
+    for start in range(0, len(mesh.faces), _ROWS_AT_A_TIME):
+        part = mesh.faces[start : start + _ROWS_AT_A_TIME]
+        corners = records[: len(part), 1:].view("<i4")
+        for corner in range(3):
+            corners[:, corner] = part[:, corner]
+        file.write(records[: len(part)].data)

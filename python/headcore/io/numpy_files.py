@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import io
 import math
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any, NamedTuple
@@ -28,11 +31,19 @@ class Header(NamedTuple):
     dtype: np.dtype[Any]
 
 
+@lru_cache(64)
+def _parsed(header: bytes, is_first_version: bool) -> Header:
+    """Cached, as a run's many arrays share few headers and parsing one is slower than the read."""
+    read = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    return Header(*read(io.BytesIO(header)))
+
+
 def read_header(file: IO[bytes]) -> Header:
     """Read a .npy header: the shape, whether it is in Fortran order, and the dtype."""
     try:
         first = npy.read_magic(file) == (1, 0)
-        return Header(*(npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(file))
+        length = file.read(2 if first else 4)
+        return _parsed(length + file.read(min(int.from_bytes(length, "little"), 2**16)), first)
     except (ValueError, TypeError, SyntaxError, TokenError) as error:
         raise ValueError(f"it is not a .npy file as numpy.save writes one ({error})") from None
 
@@ -56,8 +67,8 @@ def _read_array(file: IO[bytes], size: int) -> NDArray[Any]:
 
 def read_npy(path: PathLike) -> NDArray[Any]:
     """Read a .npy file as a read-only array."""
-    with reading(path), Path(path).open("rb") as file:
-        return _read_array(file, Path(path).stat().st_size)
+    with reading(path), open(path, "rb") as file:  # noqa: PTH123
+        return _read_array(file, os.fstat(file.fileno()).st_size)
 
 
 @contextmanager

@@ -48,12 +48,12 @@ class FolderStore:
         )
         with writing(self.folder / reference) as file:  # numpy.save would hide why a write failed
             file.write(header.getvalue())
-            file.write(array.tobytes("A"))
+            file.write(np.ascontiguousarray(array).data)
 
     def get(self, reference: str) -> NDArray[Any]:
         if not ARRAY_FILE.fullmatch(reference):
             raise FileError(f"{self.folder}: '{reference}' is not one of a run's array files")
-        return read_npy(self.folder / reference)
+        return read_npy(f"{self.folder}/{reference}")
 
 
 class SpillStore:
