@@ -1,6 +1,7 @@
 // Times the C++ interface on a scan and a mesh, and counts the work of one surface search.
 // bench/native.py builds and runs it.
 #include <algorithm>
+#include <cstdlib>
 #include <ctime>
 #include <iostream>
 
@@ -47,6 +48,8 @@ void count_tests(const headcore::detail::Packets& queries,
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::invalid_argument("usage: native SCAN MESH");
+  void* volatile block = std::malloc(std::size_t{31} << 20U);  // as docs/embedding.md advises
+  std::free(block);
   const headcore::Mesh scan = headcore::read_mesh(argv[1]);
   const headcore::Mesh mesh = headcore::read_mesh(argv[2]);
   const headcore::Points points = scan.vertex_rows();

@@ -44,8 +44,9 @@ Words read_words(Input& input) {
     if (static_cast<unsigned char>(c) > ' ') {
       words[word] += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     } else if (!words[word].empty()) {
-      if (++word == words.size()) break;
+      ++word;
     }
+    if (word == words.size()) break;
   }
   input.require(end + 2);
   input.consume(end + (input.unread().substr(end, 2) == "\r\n" ? 2 : 1));

@@ -63,18 +63,10 @@ def _run(words: list[str]) -> int:
     return status
 
 
-def _prepare_process() -> None:
-    """Make the process-wide choices that a library call must leave to its host."""
-    # Having freed a block this large, glibc keeps each item's memory for the next one. Otherwise it
-    # hands it back to the system every time, and page faults take a third of the run.
-    np.empty(31 << 20, np.uint8)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal lacks is no error
-        sys.stdout.reconfigure(errors="backslashreplace")
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
-    _prepare_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal lacks is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     try:
         return _run(words)
