@@ -32,15 +32,15 @@ def best_times(calls, budget=0.2):
     """Return each call's least time in seconds. The first call is ours, and the others are peers.
 
     The calls take turns, so that a busy moment cannot favour one, and short ones are repeated to
-    fill 2 ms. Each runs twice, and up to 15 times within `budget` seconds. One that takes over 20
+    fill 2 ms. Each runs three times, and up to 15 within `budget` seconds. One that takes over 20
     seconds, or a slow peer that is three times behind another, runs once.
     """
     best = {name: _once(call, 1) for name, call in calls.items()}
     spent, (ours, *peers) = dict.fromkeys(calls, 0.0), calls
-    for _ in range(14):
+    for turn in range(14):
         for name, call in calls.items():
             hopeless = name != ours and best[name] > max(3 * min(map(best.get, peers)), 0.02)
-            if spent[name] < budget and best[name] < 20 and not hopeless:
+            if (turn < 2 or spent[name] < budget) and best[name] < 20 and not hopeless:
                 repeats = max(1, int(0.002 / best[name]))
                 taken = _once(call, repeats)
                 best[name] = min(best[name], taken)

@@ -8,6 +8,7 @@ import os
 import platform
 import re
 import sys
+import time
 from pathlib import Path
 
 # One thread on each side. Libraries read these when they are imported.
@@ -51,7 +52,10 @@ def on_target(target, call):
     hc.set_simd_target(target)
     os.environ["HEADCORE_SIMD"] = target
     try:
-        return best_times({"headcore": call})["headcore"]
+        start = time.perf_counter()
+        call()
+        first = time.perf_counter() - start
+        return first if first > 3 else best_times({"headcore": call})["headcore"]
     finally:
         hc.set_simd_target(widest)
         os.environ["HEADCORE_SIMD"] = widest
@@ -79,7 +83,7 @@ def line(record):
             f"{duration(peers[peer])} ({peer})",
             f"{record['ratio']:#.3g}",
             "" if target is None else f"{target:g}" + " **missed**" * (record["ratio"] < target),
-            ", ".join(f"{peers[peer] / time:.1f}" for time in record["narrower"].values()),
+            ", ".join(f"{peers[peer] / ours:.1f}" for ours in record["narrower"].values()),
         ]
     return f"| {' | '.join(cells)} |"
 

@@ -43,7 +43,8 @@ py::tuple query(const KDTree& tree, py::handle points, std::size_t k, bool flat,
   auto indices = flat ? Array<std::int64_t>(count) : Array<std::int64_t>({queries.size(), k});
   const Span<double> distances_out = writable(distances);
   const Span<std::int64_t> indices_out = writable(indices);
-  unlocked([&] {
+  // A query for a few landmarks is over before another thread could take the GIL.
+  unlocked_if_long(queries.size() * k * 500, [&] {
     tree.query(queries.sorted(), k, distances_out, indices_out, upper_bound,
                interruptible(workers));
   });

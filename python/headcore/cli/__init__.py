@@ -12,8 +12,6 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-import numpy as np
-
 from headcore._core import simd_target
 from headcore._version import __version__
 

@@ -16,8 +16,8 @@ from headcore import _core
 from headcore.arrays import Floats, Ints, as_floats, as_indices
 from headcore.kernels.alignment import Similarity, umeyama
 from headcore.kernels.depth_order import z_accuracy
+from headcore.kernels.neighbours import KDTree
 from headcore.metrics.batches import per_item
-from headcore.metrics.point_sets import chamfer as _chamfer
 from headcore.metrics.pose import geodesic_of
 
 Y_DOWN = np.array([[1.0], [-1.0], [-1.0]])
@@ -127,6 +127,24 @@ def z5_neighbours(truth: ArrayLike, prediction: ArrayLike, head: Ints) -> Any:
     return _z5(truth, prediction, head, "neighbours")
 
 
+def chamfer_to_tree(
+    true: Floats, seven: Floats, predicted: KDTree, predicted_seven: Floats, face: Ints
+) -> float:
+    """Return one item's `chamfer`, for a prediction that is already indexed."""
+    if len(seven) != 7:
+        raise ValueError(f"truth_landmarks must be the seven, got {len(seven)}")
+    fit = umeyama(predicted_seven, seven, reflection=True)
+    eyes = math.dist(seven[1], seven[2])
+    if not eyes:
+        raise ValueError("the true inner eye corners coincide")
+    # The truth moves to the prediction instead, and the distances are scaled afterwards.
+    back = fit.rotation.T / fit.scale
+    moved = Similarity(1, back, -(back @ fit.translation)).apply(_core.scaled_rows(true, face, 1))
+    distances = predicted.query(moved)[0]
+    unit: float = fit.scale * INNER_EYE_DISTANCE / eyes
+    return float(np.einsum("i,i", distances, distances)) / len(face) * unit**2
+
+
 def chamfer(
     truth: ArrayLike,
     truth_landmarks: ArrayLike,
@@ -141,20 +159,9 @@ def chamfer(
     """
 
     def score(true: Floats, seven: Floats, predicted: Floats, predicted_seven: Floats) -> float:
-        if len(seven) != 7:
-            raise ValueError(f"truth_landmarks must be the seven, got {len(seven)}")
-        fit = umeyama(predicted_seven, seven, reflection=True)
-        eyes = math.dist(seven[1], seven[2])
-        if not eyes:
-            raise ValueError("the true inner eye corners coincide")
-        distance: float = _chamfer(
-            _core.scaled_rows(true, as_indices(face, "face"), 1),
-            fit.apply(predicted),
-            direction="truth-to-prediction",
-            squared=True,
-            reduction="mean",
+        return chamfer_to_tree(
+            true, seven, KDTree(predicted), predicted_seven, as_indices(face, "face")
         )
-        return distance * (INNER_EYE_DISTANCE / eyes) ** 2
 
     return per_item(
         score,

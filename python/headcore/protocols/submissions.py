@@ -8,6 +8,7 @@ import numpy as np
 
 from headcore.arrays import Floats
 from headcore.io.flame import FLAME_VERTICES, Flame
+from headcore.kernels.neighbours import KDTree
 from headcore.kernels.surface import MeshIndex
 from headcore.metrics.schemes import in_scheme
 from headcore.protocols.base import Item, Outcome, Protocol
@@ -104,7 +105,7 @@ class DadCheck(Protocol):
                     f"{SEVEN} show an upside-down head, and would fit as {dad_checks.Y_UP}"
                 )
         if SEVEN in given and MESH in given:
-            scores["landmark_gap"] = dad_checks.landmark_gap(given[MESH], given[SEVEN])
+            scores["landmark_gap"] = dad_checks.landmark_gap(KDTree(given[MESH]), given[SEVEN])
             flags += checks.gap_flags(scores["landmark_gap"], dad_checks.ON_VERTICES)
         return Outcome.scored(scores, flags)
 

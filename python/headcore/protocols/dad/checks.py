@@ -6,6 +6,7 @@ import numpy as np
 
 from headcore.arrays import Floats, Ints
 from headcore.io.flame import FLAME_VERTICES
+from headcore.kernels.alignment import determinant
 from headcore.kernels.neighbours import KDTree
 from headcore.metrics.dad import Y_DOWN, pose_error
 from headcore.protocols.pixel_checks import (
@@ -27,7 +28,7 @@ Y_UP = "the y-up camera frame; negate y and z"
 
 def is_rotation(matrix: Floats) -> bool:
     """Whether a matrix is close to a proper rotation."""
-    return bool(np.abs(matrix @ matrix.T - np.eye(3)).max() < 0.1 and np.linalg.det(matrix) > 0)
+    return bool(np.abs(matrix @ matrix.T - np.eye(3)).max() < 0.1 and determinant(matrix) > 0)
 
 
 def rotation_convention(true: Floats, predicted: Floats, error: float) -> list[str]:
@@ -74,13 +75,13 @@ def is_flame(vertices: Floats, triangles: Ints) -> bool:
     )
 
 
-def landmark_gap(vertices: Floats, seven: Floats) -> float:
+def landmark_gap(vertices: KDTree, seven: Floats) -> float:
     """Return how far the seven landmarks lie from the vertices, over the outer-eye distance.
 
     Raises ValueError if they are far off a dense mesh. It takes the middle one of the seven, since
     a partial mesh may lack some.
     """
-    share = float(np.sort(KDTree(vertices).query(seven)[0])[3]) / face_size(seven)
-    if len(vertices) >= DENSE:
+    share = float(sorted(vertices.query(seven)[0].tolist())[3]) / face_size(seven)
+    if vertices.n >= DENSE:
         refuse_if_far(share, "prediction")
     return share

@@ -9,6 +9,7 @@ import numpy as np
 from headcore.arrays import Floats
 from headcore.io.flame import FLAME_VERTICES, Flame
 from headcore.io.images import image_height
+from headcore.kernels.neighbours import KDTree
 from headcore.metrics import dad
 from headcore.metrics.schemes import in_scheme
 from headcore.protocols.base import Item, Outcome, Protocol
@@ -75,10 +76,9 @@ class _Image:
         except ValueError as error:
             self.flags.append(f"no Chamfer: {error}")
             return
-        self.flags += (
-            gap_flags(checks.landmark_gap(predicted, seven), checks.ON_VERTICES) + fit_flags
-        )
-        self.scores["chamfer"] = dad.chamfer(true, true_seven, predicted, seven, self.flame.face)
+        tree = KDTree(predicted)
+        self.flags += gap_flags(checks.landmark_gap(tree, seven), checks.ON_VERTICES) + fit_flags
+        self.scores["chamfer"] = dad.chamfer_to_tree(true, true_seven, tree, seven, self.flame.face)
 
 
 class DadProtocol(Protocol):

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from headcore.arrays import Floats
-from headcore.kernels.alignment import Similarity, umeyama
+from headcore.kernels.alignment import Similarity, determinant, umeyama
 from headcore.metrics.schemes import SCHEMES, in_scheme
 from headcore.protocols.scans import checks
 from headcore.protocols.scans.settings import ScanSettings
@@ -31,7 +29,7 @@ def corresponding(predicted: Floats, true: Floats, settings: ScanSettings) -> tu
 
 def is_mirror(transform: Similarity) -> bool:
     """Whether a transform turns left into right."""
-    return bool(np.linalg.det(transform.rotation) < 0)
+    return determinant(transform.rotation) < 0
 
 
 def fit_landmarks(
