@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
+from headcore.cli.common import exit_status
 from headcore.results.items import OK
 from headcore.results.result import Result
 from headcore.results.text import printable
@@ -32,4 +33,4 @@ def conclude_check(result: Result, arguments: Namespace) -> int:
         f"{verdict}: {counts['scored']} of {counts['expected']} items can be scored; "
         f"{counts['flagged']} flagged, {counts['failed']} failed, {counts['missing']} missing."
     )
-    return 0 if result.complete or (arguments.allow_missing and counts["scored"]) else 1
+    return exit_status(result, arguments)

@@ -60,6 +60,11 @@ def run_options(arguments: Namespace) -> RunOptions:
     }
 
 
+def exit_status(result: Result, arguments: Namespace) -> int:
+    """Return 0 if every item was scored, or with --allow-missing any was; otherwise 1."""
+    return 0 if result.complete or (arguments.allow_missing and result.counts["scored"]) else 1
+
+
 def conclude(result: Result, arguments: Namespace, scores: str | None = None) -> int:
     """Print the scores (by default the usual table) and the notes, and return the exit status."""
     print(result_text(result) if scores is None else scores, flush=True)
@@ -73,4 +78,4 @@ def conclude(result: Result, arguments: Namespace, scores: str | None = None) ->
         from headcore.report.page import write_report
 
         print(f"Report: {write_report(result, result.folder)[0]}", file=sys.stderr)
-    return 0 if result.complete or (arguments.allow_missing and result.counts["scored"]) else 1
+    return exit_status(result, arguments)
