@@ -37,9 +37,8 @@ void count_tests(const headcore::detail::Packets& queries,
   const Buffer<Level> stack(mesh.tree.depth);
   const Buffer<Hit> hits(queries.starts.back());
   for (std::size_t chunk = 0; chunk < queries.chunks(); ++chunk) {
-    nearest_triangles(mesh.view(),
-                      queries.job(chunk, mesh.better_alone(queries), stack.data(), hits.data()),
-                      nullptr, false);
+    nearest_triangles(mesh.view,
+                      queries.job(chunk, mesh.better_alone(queries), stack.data(), hits.data()));
   }
   std::cout << "boxes " << boxes * kLanes << "\ntriangles " << triangles * kLanes << '\n';
 }

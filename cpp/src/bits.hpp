@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace headcore::detail {
@@ -13,6 +14,16 @@ static inline unsigned lowest_bit(std::uint64_t bits) {
   unsigned position = 0;
   while ((bits >> position & 1U) == 0) ++position;
   return position;
+#endif
+}
+
+/// Starts to fetch some bytes into the cache. They need not exist.
+template <std::size_t kBytes>
+static inline void prefetch([[maybe_unused]] const void* start) {
+#if defined(__GNUC__) || defined(__clang__)
+#pragma GCC unroll 32
+  for (std::size_t i = 0; i < kBytes; i += 64)
+    __builtin_prefetch(static_cast<const char*>(start) + i);
 #endif
 }
 

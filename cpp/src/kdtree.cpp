@@ -26,7 +26,11 @@ struct KDTree::Impl {
       for (std::size_t axis = 0; axis < 3; ++axis)
         points[axis][slot] = given[tree.order[slot]][axis];
     }
-    tree.fit_boxes(points, points);
+    detail::kernels().fit_points(view(), tree.nodes.data(), tree.node_count);
+  }
+
+  [[nodiscard]] detail::Cloud view() const {
+    return {tree.nodes.data(), {points[0], points[1], points[2]}};
   }
 
   Impl(const Impl&) = delete;
@@ -49,9 +53,8 @@ struct KDTree::Impl {
     const detail::Range blocks = packets.blocks_of(chunk);
     const detail::Scratch<detail::Level, 16> stack(tree.depth);
     const detail::Scratch<detail::Hit, 16> hits(blocks.size() * k);
-    detail::kernels().nearest_points(tree.view(points, points),
-                                     packets.job(chunk, alone, stack.data(), hits.data()), k,
-                                     squared_bound);
+    detail::kernels().nearest_points(view(), packets.job(chunk, alone, stack.data(), hits.data()),
+                                     k, squared_bound);
     packets.for_each_query(blocks, [&](std::size_t block, std::size_t lane) {
       const std::size_t first = packets.row(block, lane) * k;
       for (std::size_t j = 0; j < k; ++j) {
@@ -128,8 +131,7 @@ Neighbourhoods KDTree::query_radius(const SortedPoints& queries, Span<const doub
   if (!std::all_of(radii.data, radii.data + radii.size, [](double r) { return r >= 0; })) {
     throw std::invalid_argument("a radius must be 0 or more");
   }
-  const detail::TreeView view = impl_->tree.view(impl_->points, impl_->points);
-  return detail::search_radius(impl_->tree, view, queries.packets(), radii, execution);
+  return detail::search_radius(impl_->tree, impl_->view(), queries.packets(), radii, execution);
 }
 
 }  // namespace headcore

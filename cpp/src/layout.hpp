@@ -11,6 +11,7 @@ namespace headcore::detail {
 constexpr std::size_t kLanes = 8;          // queries per block, and children per node
 constexpr std::size_t kPacketBlocks = 8;   // the most blocks that walk the tree together
 constexpr std::size_t kTriangleLeaf = 16;  // the most triangles in a leaf
+constexpr std::size_t kBatch = 32;         // triangles that are placed together
 constexpr std::size_t kPointLeaf = 24;     // the most points in a leaf
 constexpr std::size_t kMaxPacketK = 8;     // the most neighbours that packets search for
 constexpr std::size_t kMaxLoneK = 512;     // the most that a lone query does
@@ -26,8 +27,7 @@ struct alignas(64) Node {
 /// One side of a triangle in its frame: the edge from the apex to a base corner.
 template <class T>
 struct Side {
-  T cos, sin, length;
-  T run;  // the edge's extent along u
+  T cos, sin, length;  // the angle is from the base
 };
 
 /// A triangle with corners a, b, c, named so that ab is the longest edge. The origin is the apex
@@ -39,24 +39,25 @@ struct Frame {
   Side<T> left, right;  // towards a, towards b
 };
 
-/// A mesh by slot, and where its frames go.
+/// A tree of triangles, which lie in slots. A search places a batch of slots when it first needs
+/// one of them: that is, it makes their boxes and frames from the mesh.
 struct Triangles {
-  const double* vertices;
+  const Node* nodes;
+  std::size_t size;
+  const double* vertices;  // the mesh is not read once every batch is placed
   const std::int64_t* faces;
   const std::uint32_t* order;  // the face in each slot
+  bool* placed;                // per batch; they reach a whole leaf past the last slot
+  double* lo[3];               // per axis
+  double* hi[3];
   Frame<double>* frames;
-  std::uint8_t* corner_a;  // which corner of the face is its frame's a; kUnframed before that
+  std::uint8_t* corner_a;  // which corner of the face is its frame's a
 };
 
-constexpr std::uint8_t kUnframed = 3;
-
-/// A tree whose primitives lie in slots. The boxes are readable a whole leaf past the last slot.
-struct TreeView {
+/// A tree of points, which lie in slots and are readable a whole leaf past the last.
+struct Cloud {
   const Node* nodes;
-  const double* lo[3];  // per axis, the boxes of the primitives; for points, the points
-  const double* hi[3];
-  const Frame<double>* frames;  // null for points
-  const Triangles* unframed;    // if set, a search makes each leaf's frames as it first needs them
+  const double* xyz[3];
 };
 
 /// Eight vectors. A short block repeats its last one.
@@ -93,6 +94,13 @@ struct Affine {
   double shift[3];
 };
 
+/// One pass of the refinement. Its arrays have a place for every block of the scan.
+struct Sweep {
+  Affine move;
+  Hit* hits;
+  Block* offsets;  // from each closest point to its query
+};
+
 /// With y the closest point and n the unit vector from the query to y, each query has the row
 /// f = (n . y, y x n, n). These are the sums of f f' and of f times the distance.
 struct Moments {
@@ -108,22 +116,21 @@ struct Sink {
 
 /// One vector target's build of the kernels.
 struct Kernels {
-  /// Sets the boxes of all nodes from those of the primitives.
-  void (*fit_boxes)(const TreeView& tree, Node* nodes, std::size_t count);
-  /// Fills the boxes of the first `count` slots, and their frames if asked.
-  void (*place_triangles)(const Triangles& mesh, std::size_t count, double* const* lo,
-                          double* const* hi, bool with_frames);
-  /// With `warm`, job.hits holds the answer to a similar search, to start from.
-  void (*nearest_triangles)(const TreeView& tree, const Job& job, const Affine* move, bool warm);
+  /// These two set the boxes of all `count` nodes.
+  void (*fit_points)(const Cloud& cloud, Node* nodes, std::size_t count);
+  void (*fit_triangles)(const Triangles& mesh, Node* nodes, std::size_t count);
+  void (*place_triangles)(const Triangles& mesh, std::size_t batch);
+  void (*nearest_triangles)(const Triangles& mesh, const Job& job);
+  /// Fills `now`, starting from the closest points of `before` if there is one.
+  void (*sweep)(const Triangles& mesh, const Job& job, const Sweep& now, const Sweep* before);
   /// Writes the closest points and their weights on the corners a, b and c.
-  void (*locate)(const TreeView& tree, const Block& queries, const Hit& hit, Block& points,
+  void (*locate)(const Triangles& mesh, const Block& queries, const Hit& hit, Block& points,
                  Block& weights);
   /// Sums over the job's hits whose squared distance is at most `limit`.
-  void (*sum_moments)(const TreeView& tree, const Job& job, const Affine& move, double limit,
-                      Moments& sums);
-  void (*nearest_points)(const TreeView& tree, const Job& job, std::size_t k, double squared_bound);
+  void (*sum_moments)(const Job& job, const Sweep& found, double limit, Moments& sums);
+  void (*nearest_points)(const Cloud& cloud, const Job& job, std::size_t k, double squared_bound);
   /// Finds the points nearer to one packet's queries than their squared `bounds`, a Hit a block.
-  void (*points_within)(const TreeView& tree, Level* stack, const Block* blocks, const Hit* bounds,
+  void (*points_within)(const Cloud& cloud, Level* stack, const Block* blocks, const Hit* bounds,
                         std::size_t count, Sink sink);
 };
 

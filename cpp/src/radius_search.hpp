@@ -14,8 +14,7 @@ namespace headcore::detail {
 /// The points near one packet, by rising index, with a bit for each query that a point is near.
 class PacketFinds {
  public:
-  PacketFinds(const Tree& tree, const TreeView& view)
-      : tree_(tree), view_(view), stack_(tree.depth) {}
+  PacketFinds(const Tree& tree, const Cloud& view) : tree_(tree), view_(view), stack_(tree.depth) {}
 
   void search(const Packets& packets, Range blocks, Span<const double> radii) {
     std::array<Hit, kPacketBlocks> bounds{};  // a lane without a query keeps 0, and finds nothing
@@ -54,13 +53,13 @@ class PacketFinds {
   }
 
   const Tree& tree_;
-  const TreeView& view_;
+  const Cloud& view_;
   Buffer<Level> stack_;
   std::vector<std::uint64_t> order_;  // index << 32 | place in queries_
   std::vector<std::uint64_t> queries_;
 };
 
-inline Neighbourhoods search_radius(const Tree& tree, const TreeView& view, const Packets& packets,
+inline Neighbourhoods search_radius(const Tree& tree, const Cloud& view, const Packets& packets,
                                     Span<const double> radii, const Execution& execution) {
   Neighbourhoods all{std::vector<std::int64_t>(packets.size + 1), {}};
   std::vector<std::vector<std::uint32_t>> by_chunk(packets.chunks());  // query after query

@@ -61,8 +61,15 @@ struct Pose {
 
 /// The closest points at one value of the parameters.
 struct Pass {
+  explicit Pass(const Packets& scan) : hits(scan.starts.back()), offsets(scan.starts.back()) {}
+
+  [[nodiscard]] Sweep sweep() const {
+    return {Pose(at).mesh_from_scan(), hits.data(), offsets.data()};
+  }
+
   Parameters at{1, 0, 0, 0, 0, 0, 0};
   Buffer<Hit> hits;
+  Buffer<Block> offsets;
   double limit = 0;  // the greatest squared distance that counts, on the unmoved mesh
   double energy = 0;
 };
@@ -79,22 +86,20 @@ class Objective {
             const Execution& execution)
       : scan_(scan), mesh_(mesh), options_(options), execution_(execution) {}
 
-  /// Fills `pass` for pass.at, starting each search from the winners of `like`, if given.
+  /// Fills `pass` for pass.at, starting each search from the closest points of `like`, if given.
   void evaluate(Pass& pass, const Pass* like) const {
     if (execution_.poll) execution_.poll();
-    const Affine move = Pose(pass.at).mesh_from_scan();
+    const Sweep now = pass.sweep();
+    const Sweep before = like != nullptr ? like->sweep() : now;
     const double reach = std::abs(pass.at[0]);
     if (!(reach > 1e-6 && norm(pass.at) < kMaxCoordinate)) {  // the searches would overflow
       pass.energy = HUGE_VAL;
       return;
     }
     parallel_for(scan_.chunks(), execution_, [&](std::size_t chunk) {
-      const Range blocks = scan_.blocks_of(chunk);
-      if (like != nullptr)
-        std::copy_n(&like->hits[blocks.begin], blocks.size(), &pass.hits[blocks.begin]);
       const Buffer<Level> stack(mesh_.tree.depth);
-      kernels().nearest_triangles(mesh_.view(), job(pass, chunk, stack.data()), &move,
-                                  like != nullptr);
+      kernels().sweep(mesh_.view, job(pass, chunk, stack.data()), now,
+                      like != nullptr ? &before : nullptr);
     });
     const double penalty = kNegativeScalePenalty * std::min(pass.at[0], 0.0);
     pass.energy = reach * reach * (options_.trim > 0 ? trimmed_sum(pass) : whole_sum(pass)) +
@@ -103,10 +108,10 @@ class Objective {
 
   [[nodiscard]] Model linearise(const Pass& pass) const {
     const Pose pose(pass.at);
+    const Sweep found = pass.sweep();
     std::vector<Moments> parts(scan_.chunks());
     parallel_for(parts.size(), execution_, [&](std::size_t chunk) {
-      kernels().sum_moments(mesh_.view(), job(pass, chunk, nullptr), pose.mesh_from_scan(),
-                            pass.limit, parts[chunk]);
+      kernels().sum_moments(job(pass, chunk, nullptr), found, pass.limit, parts[chunk]);
     });
     Model sums;
     for (const Moments& part : parts) {
@@ -255,10 +260,8 @@ Refinement refine(const SortedPoints& scan, const MeshIndex& mesh, Span<double> 
   if (!(options.trim >= 0 && options.trim < 1))
     throw std::invalid_argument("trim must be at least 0 and under 1");
   const detail::Objective objective(scan.packets(), mesh.tree(), options, execution);
-  detail::Pass best;
-  detail::Pass trial;
-  best.hits = detail::Buffer<detail::Hit>(scan.packets().starts.back());
-  trial.hits = detail::Buffer<detail::Hit>(scan.packets().starts.back());
+  detail::Pass best(scan.packets());
+  detail::Pass trial(scan.packets());
   const int passes = minimise(objective, best, trial, options.scale);
 
   const detail::Pose pose(best.at);

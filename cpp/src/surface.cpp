@@ -60,7 +60,7 @@ void write_block(const TriangleTree& mesh, const Packets& queries, std::size_t b
   if (out.faces.size + out.points.size + out.barycentric.size == 0) return;
   Block points;
   Block weights;
-  kernels().locate(mesh.view(), queries.blocks[block], hit, points, weights);
+  kernels().locate(mesh.view, queries.blocks[block], hit, points, weights);
   for (std::size_t lane = 0; lane < count; ++lane) {
     const std::size_t row = queries.row(block, lane);
     const auto slot = static_cast<std::uint32_t>(hit.slot[lane]);
@@ -87,7 +87,7 @@ void search(const TriangleTree& mesh, const Packets& queries, const Closest& out
     const Scratch<Level, 16> stack(mesh.tree.depth);
     const Scratch<Hit, 16> hits(blocks.size());
     const Job job = queries.job(chunk, mesh.better_alone(queries), stack.data(), hits.data());
-    kernels().nearest_triangles(mesh.view(), job, nullptr, false);
+    kernels().nearest_triangles(mesh.view, job);
     for (std::size_t i = 0; i < blocks.size(); ++i)
       write_block(mesh, queries, blocks.begin + i, hits.data()[i], out);
   });
@@ -97,15 +97,19 @@ void search(const TriangleTree& mesh, const Packets& queries, const Closest& out
 
 TriangleTree::TriangleTree(Points vertices, Faces faces, bool lazy)
     : tree(group_triangles(vertices, faces)),
-      lo(faces.size),
-      hi(faces.size),
-      frames(faces.size),
-      corner_a(faces.size) {
-  const Triangles mesh{vertices.data, faces.data, tree.order.data(), frames.data(),
-                       corner_a.data()};
-  kernels().place_triangles(mesh, faces.size, lo.data(), hi.data(), !lazy);
-  tree.fit_boxes(lo, hi);
-  if (lazy) unframed = mesh;
+      batches((faces.size + kTriangleLeaf + kBatch - 1) / kBatch),
+      lo(batches * kBatch),
+      hi(batches * kBatch),
+      frames(batches * kBatch),
+      corner_a(batches * kBatch),
+      placed(batches),
+      view{tree.nodes.data(), faces.size,     vertices.data,         faces.data,
+           tree.order.data(), placed.data(),  {lo[0], lo[1], lo[2]}, {hi[0], hi[1], hi[2]},
+           frames.data(),     corner_a.data()} {
+  kernels().fit_triangles(view, tree.nodes.data(), tree.node_count);
+  std::fill_n(placed.data(), batches, false);
+  for (std::size_t batch = 0; !lazy && batch < batches; ++batch)
+    kernels().place_triangles(view, batch);
 }
 
 }  // namespace detail

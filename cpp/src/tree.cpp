@@ -33,7 +33,7 @@ std::array<Range, kLanes> split_eight_ways(MortonOrder& morton, Range range,
 }  // namespace
 
 Axes::Axes(std::size_t size) {
-  const std::size_t stride = size + std::max(kPointLeaf, kTriangleLeaf);
+  const std::size_t stride = size + kPointLeaf;
   values_ = Buffer<double>(3 * stride);
   for (std::size_t axis = 0; axis < 3; ++axis) {
     axes_[axis] = values_.data() + axis * stride;
@@ -66,10 +66,6 @@ Tree::Tree(Points centres, std::size_t leaf_size, const MortonOrder::Thin& thin)
     std::copy(branches[i].count.begin(), branches[i].count.end(), nodes[i].count);
   }
   for (std::size_t slot = 0; slot < size; ++slot) order[slot] = morton[slot];
-}
-
-void Tree::fit_boxes(const Axes& lo, const Axes& hi) {  // NOLINT(*-make-member-function-const)
-  kernels().fit_boxes(view(lo, hi), nodes.data(), node_count);
 }
 
 }  // namespace headcore::detail

@@ -14,7 +14,6 @@ class Axes {
  public:
   explicit Axes(std::size_t size);
 
-  [[nodiscard]] double* const* data() const { return axes_.data(); }
   double* operator[](std::size_t axis) const { return axes_[axis]; }
 
  private:
@@ -23,15 +22,8 @@ class Axes {
 };
 
 struct Tree {
-  /// Groups primitives by their centres. The boxes are left for fit_boxes.
+  /// Groups primitives by their centres. The boxes are left for a kernel to fit.
   Tree(Points centres, std::size_t leaf_size, const MortonOrder::Thin& thin = {});
-
-  /// Sets every node's boxes from those of the primitives, given by slot.
-  void fit_boxes(const Axes& lo, const Axes& hi);
-
-  [[nodiscard]] TreeView view(const Axes& lo, const Axes& hi) const {
-    return {nodes.data(), {lo[0], lo[1], lo[2]}, {hi[0], hi[1], hi[2]}, nullptr, nullptr};
-  }
 
   std::size_t size;
   std::size_t depth = 1;

@@ -32,6 +32,9 @@ namespace {
 
 constexpr double kInfinity = HUGE_VAL;
 
+HEADCORE_INLINE double lower(double a, double b) { return a < b ? a : b; }
+HEADCORE_INLINE double upper(double a, double b) { return a > b ? a : b; }
+
 #ifdef __AVX512F__
 using Native = __m512d;
 HEADCORE_INLINE Native splat(double a) { return _mm512_set1_pd(a); }
@@ -75,8 +78,6 @@ using Native = double;
 HEADCORE_INLINE Native splat(double a) { return a; }
 HEADCORE_INLINE Native fused(Native a, Native b, Native c) { return a * b + c; }
 HEADCORE_INLINE Native root(Native a) { return ::sqrt(a); }
-HEADCORE_INLINE Native lower(Native a, Native b) { return a < b ? a : b; }
-HEADCORE_INLINE Native upper(Native a, Native b) { return a > b ? a : b; }
 HEADCORE_INLINE unsigned below(Native a, Native b) { return a < b ? 1U : 0U; }
 #endif
 

@@ -1,81 +1,51 @@
-// The kernel that gives triangles their boxes and frames.
+// The kernel that gives triangles their boxes and frames, a batch of slots at a time.
 #pragma once
 
+#include "simd/transpose.hpp"
 #include "simd/triangle.hpp"
 
 namespace headcore::detail {
 namespace {
 
-using Corners = Block[3];
-
-/// Copies the corners of `count` slots into blocks of eight.
-HEADCORE_INLINE void gather(const Triangles& mesh, std::size_t first, std::size_t count,
-                            Corners* blocks) {
-  for (std::size_t i = 0; i < (count + kLanes - 1) / kLanes * kLanes; ++i) {
+/// Slots past the mesh's last repeat it.
+inline void place_triangles(const Triangles& mesh, std::size_t batch) {
+  // Corners are gathered well ahead of use: a vector load cannot read scalar stores in flight.
+  Block corners[kBatch / kLanes][3];
+  for (std::size_t i = 0; i < kBatch; ++i) {
+    const std::size_t slot = batch * kBatch + i;
     const std::int64_t* face =
-        mesh.faces + std::size_t{3} * mesh.order[first + (i < count ? i : count - 1)];
+        mesh.faces + std::size_t{3} * mesh.order[slot < mesh.size ? slot : mesh.size - 1];
+    prefetch<sizeof(Frame<double>)>(mesh.frames + slot);  // or the stores below wait for memory
     for (std::size_t corner = 0; corner < 3; ++corner) {
       for (std::size_t axis = 0; axis < 3; ++axis) {
-        blocks[i / kLanes][corner].xyz[axis][i % kLanes] = (mesh.vertices + 3 * face[corner])[axis];
+        corners[i / kLanes][corner].xyz[axis][i % kLanes] =
+            (mesh.vertices + 3 * face[corner])[axis];
       }
     }
   }
-}
-
-/// Makes the frames of `count` slots from their gathered corners.
-inline void store_frames(const Triangles& mesh, std::size_t first, std::size_t count,
-                         const Corners* blocks) {
-  constexpr std::size_t kFields = sizeof(Frame<double>) / sizeof(double);
-  for (std::size_t i = 0; i < count; i += kLanes) {
-    const Corners& corners = blocks[i / kLanes];
+  for (std::size_t i = 0; i < kBatch; i += kLanes) {
+    const std::size_t slot = batch * kBatch + i;
+    const Vec p = load(corners[i / kLanes][0].xyz);
+    const Vec q = load(corners[i / kLanes][1].xyz);
+    const Vec r = load(corners[i / kLanes][2].xyz);
+    store(mesh.lo, slot, min(p, min(q, r)));
+    store(mesh.hi, slot, max(p, max(q, r)));
     Lanes corner_a;
-    const Frame<Lanes> frame =
-        make_frame(load(corners[0].xyz), load(corners[1].xyz), load(corners[2].xyz), corner_a);
-    double fields[kFields + 1][kLanes];
-    std::memcpy(fields, &frame, sizeof frame);
-    store(fields[kFields], corner_a);
-    for (std::size_t lane = 0; lane < kLanes && i + lane < count; ++lane) {
-      auto* bytes = reinterpret_cast<char*>(&mesh.frames[first + i + lane]);
-      HEADCORE_UNROLL for (std::size_t field = 0; field < kFields; ++field) {
-        std::memcpy(bytes + field * sizeof(double), &fields[field][lane], sizeof(double));
-      }
-      mesh.corner_a[first + i + lane] = static_cast<std::uint8_t>(fields[kFields][lane]);
-    }
+    store(mesh.frames + slot, make_frame(p, q, r, corner_a));
+    double numbers[kLanes];
+    store(numbers, corner_a);
+    for (std::size_t lane = 0; lane < kLanes; ++lane)
+      mesh.corner_a[slot + lane] = static_cast<std::uint8_t>(numbers[lane]);
   }
+  mesh.placed[batch] = true;
 }
 
-inline void frame_leaf(const Triangles& mesh, std::size_t first, std::size_t count) {
-  Corners blocks[kTriangleLeaf / kLanes];
-  gather(mesh, first, count, blocks);
-  store_frames(mesh, first, count, blocks);
-}
-
-/// Call before a leaf's frames are used.
-HEADCORE_INLINE void open_leaf(const TreeView& tree, std::size_t first, std::size_t count) {
-  if (tree.unframed != nullptr && tree.unframed->corner_a[first] == kUnframed)
-    frame_leaf(*tree.unframed, first, count);
-}
-
-inline void place_triangles(const Triangles& mesh, std::size_t count, double* const* lo,
-                            double* const* hi, bool with_frames) {
-  // Corners are gathered well ahead of use: a vector load cannot read scalar stores in flight.
-  constexpr std::size_t kBatch = 16 * kLanes;
-  for (std::size_t first = 0; first < count; first += kBatch) {
-    const std::size_t size = count - first < kBatch ? count - first : kBatch;
-    Corners blocks[kBatch / kLanes];
-    gather(mesh, first, size, blocks);
-    for (std::size_t i = 0; i < size; i += kLanes) {
-      const Vec p = load(blocks[i / kLanes][0].xyz);
-      const Vec q = load(blocks[i / kLanes][1].xyz);
-      const Vec r = load(blocks[i / kLanes][2].xyz);
-      store(lo, first + i, min(p, min(q, r)));
-      store(hi, first + i, max(p, max(q, r)));
-    }
-    if (with_frames) store_frames(mesh, first, size, blocks);
+/// Call before the boxes or frames of the leaf that starts at `first` are read.
+HEADCORE_INLINE void open_leaf(const Triangles& mesh, std::size_t first) {
+  for (std::size_t end = 0; end < 2; ++end) {
+    const std::size_t batch = (first + end * (kTriangleLeaf - 1)) / kBatch;
+    if (!mesh.placed[batch]) place_triangles(mesh, batch);
   }
-  if (with_frames) return;
-  frame_leaf(mesh, 0, 1);  // searches start from this slot
-  std::memset(mesh.corner_a, kUnframed, count);
 }
 
 }  // namespace

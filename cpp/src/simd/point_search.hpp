@@ -9,7 +9,7 @@ namespace {
 /// Each lane keeps its K best in order, and a candidate sinks through them without a branch.
 template <std::size_t K>
 struct PacketPointSearch : Packet {
-  const TreeView* tree;
+  const Cloud* cloud;
   Hit* hits;
 
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned blocks) {
@@ -24,7 +24,7 @@ struct PacketPointSearch : Packet {
       const Vec from = points[b];
       Lanes next = static_cast<double>(static_cast<std::int64_t>(first));
       for (std::size_t i = first; i < first + count; ++i, next = next + 1.0) {
-        const Lanes squared = squared_length(from - repeat(tree->lo, i));
+        const Lanes squared = squared_length(from - repeat(cloud->xyz, i));
         HEADCORE_UNROLL for (std::size_t j = K - 1; j > 0; --j) {
           slots[j] = if_less(squared, best[j - 1], slots[j - 1],
                              if_less(squared, best[j], next, slots[j]));
@@ -44,9 +44,9 @@ struct PacketPointSearch : Packet {
 };
 
 template <std::size_t K>
-void nearest_points_in_packets(const TreeView& tree, const Job& job, double squared_bound) {
+void nearest_points_in_packets(const Cloud& cloud, const Job& job, double squared_bound) {
   PacketPointSearch<K> search;
-  search.tree = &tree;
+  search.cloud = &cloud;
   for (std::size_t packet = 0; packet < job.packets; ++packet) {
     search.hits = job.hits + (job.starts[packet] - job.starts[0]) * K;
     search.size = job.starts[packet + 1] - job.starts[packet];
@@ -60,13 +60,13 @@ void nearest_points_in_packets(const TreeView& tree, const Job& job, double squa
     }
     search.fit_box();
     search.tighten();
-    traverse(tree.nodes, job.stack, search);
+    traverse(cloud.nodes, job.stack, search);
   }
 }
 
 /// The lanes hold a leaf's points; the best are kept in order in plain arrays.
 struct LonePointSearch : Lone {
-  const TreeView* tree;
+  const Cloud* cloud;
   std::size_t k;
   std::size_t filled;
   double best[kLanes + kMaxLoneK];  // the first eight lie below any distance
@@ -79,7 +79,7 @@ struct LonePointSearch : Lone {
     HEADCORE_UNROLL for (std::size_t i = 0; i < kPointLeaf; i += kLanes) {
       const Lanes lanes = if_less(lane_numbers() + static_cast<double>(i),
                                   static_cast<double>(static_cast<std::int64_t>(count)),
-                                  squared_length(point - load(tree->lo, first + i)), kInfinity);
+                                  squared_length(point - load(cloud->xyz, first + i)), kInfinity);
       store(squared + i, lanes);
       nearest = min(nearest, lanes);
       near |= less_bits(lanes, bound) << i;
@@ -117,10 +117,10 @@ struct LonePointSearch : Lone {
   }
 };
 
-inline void nearest_points_alone(const TreeView& tree, const Job& job, std::size_t k,
+inline void nearest_points_alone(const Cloud& cloud, const Job& job, std::size_t k,
                                  double squared_bound) {
   LonePointSearch search;
-  search.tree = &tree;
+  search.cloud = &cloud;
   search.k = k;
   store(search.best, -1.0);
   store(search.slots, -1.0);
@@ -134,7 +134,7 @@ inline void nearest_points_alone(const TreeView& tree, const Job& job, std::size
         store(search.best + j, squared_bound);
         store(search.slots + j, -1.0);
       }
-      traverse(tree.nodes, job.stack, search);
+      traverse(cloud.nodes, job.stack, search);
       for (std::size_t j = 0; j < k; ++j) {
         hits[j].squared[lane] = search.best[kLanes + j];
         hits[j].slot[lane] = search.slots[kLanes + j];
@@ -144,18 +144,18 @@ inline void nearest_points_alone(const TreeView& tree, const Job& job, std::size
 }
 
 template <std::size_t K = 1>
-void nearest_points(const TreeView& tree, const Job& job, std::size_t k, double squared_bound) {
+void nearest_points(const Cloud& cloud, const Job& job, std::size_t k, double squared_bound) {
   if (k == K && !job.alone) {
-    nearest_points_in_packets<K>(tree, job, squared_bound);
+    nearest_points_in_packets<K>(cloud, job, squared_bound);
   } else if constexpr (K < kMaxPacketK) {
-    nearest_points<K + 1>(tree, job, k, squared_bound);
+    nearest_points<K + 1>(cloud, job, k, squared_bound);
   } else {
-    nearest_points_alone(tree, job, k, squared_bound);
+    nearest_points_alone(cloud, job, k, squared_bound);
   }
 }
 
 struct PacketRadiusSearch : Packet {
-  const TreeView* tree;
+  const Cloud* cloud;
   Sink sink;
 
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned blocks) const {
@@ -164,7 +164,7 @@ struct PacketRadiusSearch : Packet {
       const unsigned b = lowest_bit(blocks);
       for (std::size_t i = 0; i < count; ++i) {
         const std::uint64_t near =
-            less_bits(squared_length(points[b] - repeat(tree->lo, first + i)), bounds[b]);
+            less_bits(squared_length(points[b] - repeat(cloud->xyz, first + i)), bounds[b]);
         queries[i] |= near << (b * kLanes);
       }
     }
@@ -172,11 +172,11 @@ struct PacketRadiusSearch : Packet {
   }
 };
 
-inline void points_within(const TreeView& tree, Level* stack, const Block* blocks,
-                          const Hit* bounds, std::size_t count, Sink sink) {
+inline void points_within(const Cloud& cloud, Level* stack, const Block* blocks, const Hit* bounds,
+                          std::size_t count, Sink sink) {
   if (count == 0) return;
   PacketRadiusSearch search;
-  search.tree = &tree;
+  search.cloud = &cloud;
   search.sink = sink;
   search.size = count;
   for (std::size_t b = 0; b < count; ++b) {
@@ -185,7 +185,7 @@ inline void points_within(const TreeView& tree, Level* stack, const Block* block
   }
   search.fit_box();
   search.tighten();
-  traverse(tree.nodes, stack, search);
+  traverse(cloud.nodes, stack, search);
 }
 
 }  // namespace

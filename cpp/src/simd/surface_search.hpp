@@ -1,18 +1,17 @@
-// The searches on triangles: nearest triangle, closest point, and refinement sums.
+// The search for the nearest triangle, and the closest point on it.
 #pragma once
 
 #include "simd/place_triangles.hpp"
 #include "simd/traverse.hpp"
-#include "simd/triangle.hpp"
 
 namespace headcore::detail {
 namespace {
 
 /// Lets the lanes of `points` try one triangle.
-HEADCORE_INLINE void try_triangle(const TreeView& tree, std::size_t slot, const Vec& points,
+HEADCORE_INLINE void try_triangle(const Frame<double>* frames, std::size_t slot, const Vec& points,
                                   Lanes& best, Lanes& slots) {
   HEADCORE_COUNT(triangles);
-  const Lanes squared = Place(tree.frames[slot], points).squared_distance();
+  const Lanes squared = Place(frames[slot], points).squared_distance();
   slots = if_less(squared, best, static_cast<double>(static_cast<std::int64_t>(slot)), slots);
   best = min(squared, best);
 }
@@ -20,52 +19,56 @@ HEADCORE_INLINE void try_triangle(const TreeView& tree, std::size_t slot, const 
 /// The bits of a leaf's triangles whose boxes are nearer to `from`, a point or a box, than
 /// `radius`.
 template <class From>
-HEADCORE_INLINE unsigned near_triangles(const TreeView& tree, std::size_t first, std::size_t count,
+HEADCORE_INLINE unsigned near_triangles(const Triangles& mesh, std::size_t first, std::size_t count,
                                         const From& from, In radius) {
   unsigned near = 0;
   HEADCORE_UNROLL for (std::size_t i = 0; i < kTriangleLeaf; i += kLanes) {
-    const Lanes gaps = squared_gap(from, load(tree.lo, first + i), load(tree.hi, first + i));
+    const Lanes gaps = squared_gap(from, load(mesh.lo, first + i), load(mesh.hi, first + i));
     near |= less_bits(gaps, radius) << i;
   }
   return near & first_bits(count);
 }
 
 struct PacketSurfaceSearch : Packet {
-  const TreeView* tree;
+  const Triangles* mesh;
   Lanes slots[kPacketBlocks];
   Box boxes[kPacketBlocks];
+  double radii[kPacketBlocks];  // each block's widest bound at the start
+  bool warm;                    // those bounds were already tight, so culling need not wait for new
 
   /// Culls for several blocks before it measures for any: one long loop mispredicts its end once.
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned blocks) {
-    open_leaf(*tree, first, count);
+    open_leaf(*mesh, first);
+    const Frame<double>* frames = mesh->frames;
+    prefetch<kTriangleLeaf * 3 / 4 * sizeof *frames>(frames + first);
     while (blocks != 0) {
       std::uint64_t pairs = 0;
       unsigned chosen[64 / kTriangleLeaf];
       for (std::size_t i = 0; i < 64 / kTriangleLeaf && blocks != 0; ++i, blocks &= blocks - 1) {
         const unsigned b = chosen[i] = lowest_bit(blocks);
         const std::uint64_t near =
-            near_triangles(*tree, first, count, boxes[b], greatest(bounds[b]));
+            near_triangles(*mesh, first, count, boxes[b], warm ? radii[b] : greatest(bounds[b]));
         pairs |= near << (i * kTriangleLeaf);
       }
       for (; pairs != 0; pairs &= pairs - 1) {
         const unsigned pair = lowest_bit(pairs);
         const unsigned b = chosen[pair / kTriangleLeaf];
-        try_triangle(*tree, first + pair % kTriangleLeaf, points[b], bounds[b], slots[b]);
+        try_triangle(frames, first + pair % kTriangleLeaf, points[b], bounds[b], slots[b]);
       }
     }
-    tighten();
+    if (!warm) tighten();
   }
 };
 
 struct LoneSurfaceSearch : Lone {
-  const TreeView* tree;
+  const Triangles* mesh;
   Lanes slots;
 
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned /*wanted*/) {
-    open_leaf(*tree, first, count);
-    for (unsigned near = near_triangles(*tree, first, count, point, bound); near != 0;
+    open_leaf(*mesh, first);
+    for (unsigned near = near_triangles(*mesh, first, count, point, bound); near != 0;
          near &= near - 1) {
-      try_triangle(*tree, first + lowest_bit(near), point, bound, slots);
+      try_triangle(mesh->frames, first + lowest_bit(near), point, bound, slots);
     }
   }
 };
@@ -78,10 +81,9 @@ HEADCORE_INLINE Vec queries_of(const Block& block, const Affine* move) {
   return move == nullptr ? load(block.xyz) : moved(*move, load(block.xyz));
 }
 
-inline void nearest_triangles_alone(const TreeView& tree, const Job& job, const Affine* move,
-                                    bool warm) {
+inline void search_alone(const Triangles& mesh, const Job& job, const Affine* move, bool warm) {
   LoneSurfaceSearch search;
-  search.tree = &tree;
+  search.mesh = &mesh;
   std::size_t seed = 0;
   for (std::size_t b = job.starts[0]; b < job.starts[job.packets]; ++b) {
     Block block;
@@ -89,11 +91,10 @@ inline void nearest_triangles_alone(const TreeView& tree, const Job& job, const 
     Hit& hit = job.hits[b - job.starts[0]];
     for (std::size_t lane = 0; lane < job.counts[b]; ++lane) {
       search.point = repeat(block.xyz, lane);
-      search.bound = kInfinity;
-      search.slots = 0.0;
-      try_triangle(tree, warm ? slot_of(hit, lane) : seed, search.point, search.bound,
-                   search.slots);
-      traverse(tree.nodes, job.stack, search);
+      search.bound = warm ? hit.squared[lane] : kInfinity;
+      search.slots = warm ? hit.slot[lane] : 0.0;
+      if (!warm) try_triangle(mesh.frames, seed, search.point, search.bound, search.slots);
+      traverse(mesh.nodes, job.stack, search);
       hit.squared[lane] = first_lane(search.bound);
       hit.slot[lane] = first_lane(search.slots);
       seed = slot_of(hit, lane);
@@ -102,13 +103,11 @@ inline void nearest_triangles_alone(const TreeView& tree, const Job& job, const 
   }
 }
 
-inline void nearest_triangles(const TreeView& tree, const Job& job, const Affine* move, bool warm) {
-  if (job.alone) {
-    nearest_triangles_alone(tree, job, move, warm);
-    return;
-  }
+inline void search_in_packets(const Triangles& mesh, const Job& job, const Affine* move,
+                              bool warm) {
   PacketSurfaceSearch search;
-  search.tree = &tree;
+  search.mesh = &mesh;
+  search.warm = warm;
   std::size_t seed = 0;
   for (std::size_t packet = 0; packet < job.packets; ++packet) {
     const Block* blocks = job.blocks + job.starts[packet];
@@ -116,17 +115,18 @@ inline void nearest_triangles(const TreeView& tree, const Job& job, const Affine
     search.size = job.starts[packet + 1] - job.starts[packet];
     for (std::size_t b = 0; b < search.size; ++b) {
       const Vec points = queries_of(blocks[b], move);
-      Lanes best = kInfinity;
-      Lanes found = 0.0;
-      try_triangle(tree, warm ? slot_of(hits[b], kLanes / 2) : seed, points, best, found);
+      Lanes best = warm ? load(hits[b].squared) : kInfinity;
+      Lanes found = warm ? load(hits[b].slot) : 0.0;
+      if (!warm) try_triangle(mesh.frames, seed, points, best, found);
       search.points[b] = points;
       search.boxes[b] = box_of(points, points);
+      search.radii[b] = greatest(best);
       search.bounds[b] = best;
       search.slots[b] = found;
     }
     search.fit_box();
     search.tighten();
-    traverse(tree.nodes, job.stack, search);
+    traverse(mesh.nodes, job.stack, search);
     for (std::size_t b = 0; b < search.size; ++b) {
       store(hits[b].squared, search.bounds[b]);
       store(hits[b].slot, search.slots[b]);
@@ -135,65 +135,25 @@ inline void nearest_triangles(const TreeView& tree, const Job& job, const Affine
   }
 }
 
-/// Calls visit(frame, apart) once per triangle that `hit` names; `apart` is 0 in the lanes it won.
-template <class Visit>
-HEADCORE_INLINE void for_each_winner(const TreeView& tree, const Hit& hit, Visit&& visit) {
-  const Lanes slots = load(hit.slot);
-  for (unsigned left = first_bits(kLanes); left != 0;) {
-    const unsigned lane = lowest_bit(left);
-    const Lanes apart = (slots - hit.slot[lane]) * (slots - hit.slot[lane]);
-    visit(tree.frames[slot_of(hit, lane)], apart);
-    left &= less_bits(0.0, apart);
-  }
+/// A `warm` search starts from job.hits: for each query, a point of the surface. A cold one starts
+/// from the triangle that the query before it found.
+inline void search(const Triangles& mesh, const Job& job, const Affine* move, bool warm) {
+  open_leaf(mesh, 0);
+  (job.alone ? search_alone : search_in_packets)(mesh, job, move, warm);
 }
 
-inline void locate(const TreeView& tree, const Block& queries, const Hit& hit, Block& points,
+inline void nearest_triangles(const Triangles& mesh, const Job& job) {
+  search(mesh, job, nullptr, false);
+}
+
+inline void locate(const Triangles& mesh, const Block& queries, const Hit& hit, Block& points,
                    Block& weights) {
-  const Vec from = load(queries.xyz);
-  Vec all_points = from;
-  Vec all_weights = from;
-  for_each_winner(tree, hit, [&](const Frame<double>& frame, In apart) {
-    const Place place(frame, from);
-    const Vec w = corner_weights(frame, place);
-    const Vec flat{fma(w.y, frame.right.run, w.x * -frame.left.run), (w.z - 1.0) * frame.height, 0};
-    all_points = if_less(0.0, apart, all_points, unframed(frame, flat) + vec(frame.origin));
-    all_weights = if_less(0.0, apart, all_weights, w);
-  });
-  store(points.xyz, all_points);
-  store(weights.xyz, all_weights);
-}
-
-inline void sum_moments(const TreeView& tree, const Job& job, const Affine& move, double limit,
-                        Moments& sums) {
-  Lanes totals[7][8];  // the upper triangle of f f', then f d
-  for (auto& row : totals) {
-    for (Lanes& total : row) total = 0.0;
-  }
-  for (std::size_t b = job.starts[0]; b < job.starts[job.packets]; ++b) {
-    const Hit& hit = job.hits[b - job.starts[0]];
-    const Vec from = queries_of(job.blocks[b], &move);
-    Vec offset = from;
-    for_each_winner(tree, hit, [&](const Frame<double>& frame, In apart) {
-      offset = if_less(0.0, apart, offset, unframed(frame, Place(frame, from).offset()));
-    });
-    const Lanes squared = load(hit.squared);
-    const Lanes distance = sqrt(squared);
-    const Lanes counted = if_less(lane_numbers(), static_cast<double>(job.counts[b]),
-                                  if_less(limit, squared, 0.0, -1.0), 0.0);
-    const Vec n = offset * (counted * inverse(distance));
-    const Vec y = from - offset;
-    const Vec turn = cross(y, n);
-    const Lanes row[8] = {dot(n, y), turn.x, turn.y, turn.z, n.x, n.y, n.z, distance};
-    HEADCORE_UNROLL for (std::size_t i = 0; i < 7; ++i) {
-      HEADCORE_UNROLL for (std::size_t j = i; j < 8; ++j) {
-        totals[i][j] = fma(row[i], row[j], totals[i][j]);
-      }
-    }
-  }
-  for (std::size_t i = 0; i < 7; ++i) {
-    for (std::size_t j = i; j < 7; ++j) sums.ff[i][j] = sums.ff[j][i] = sum(totals[i][j]);
-    sums.fd[i] = sum(totals[i][7]);
-  }
+  const Frame<Lanes> frame = load(mesh.frames, hit);
+  const Vec w = corner_weights(frame, Place(frame, load(queries.xyz)));
+  const Vec flat{fma(w.y, run_of(frame.right), w.x * -run_of(frame.left)),
+                 (w.z - 1.0) * frame.height, 0};
+  store(points.xyz, unframed(frame, flat) + vec(frame.origin));
+  store(weights.xyz, w);
 }
 
 }  // namespace

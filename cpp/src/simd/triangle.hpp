@@ -18,7 +18,13 @@ HEADCORE_INLINE Lanes inverse(In a) { return if_less(kTiny, a, 1.0 / max(a, kTin
 HEADCORE_INLINE Side<Lanes> make_side(In run, In height) {
   const Lanes length = sqrt(fma(run, run, height * height));
   const Lanes scale = inverse(length);
-  return {if_less(kTiny, length, run * scale, 1.0), height * scale, length, run};
+  return {if_less(kTiny, length, run * scale, 1.0), height * scale, length};
+}
+
+/// A side's extent along the base.
+template <class T>
+HEADCORE_INLINE Lanes run_of(const Side<T>& side) {
+  return side.length * side.cos;
 }
 
 /// The frame of triangles (p, q, r). `corner_a` becomes 0, 1 or 2: which of them is corner a.
@@ -40,12 +46,13 @@ HEADCORE_INLINE Frame<Lanes> make_frame(const Vec& p, const Vec& q, const Vec& r
 
   // A triangle with no height is a segment, and any direction across it will do.
   const Lanes flat = max(base * (2 * kEpsilon), kTiny);
-  const Lanes rise = sqrt(squared_length(up));
+  const Lanes tall = squared_length(up);
   const Vec across = if_less(u.x * u.x, u.z * u.z, Vec{0, -u.z, u.y}, Vec{-u.y, u.x, 0});
-  up = if_less(flat, rise, up, across);
-  const Vec v = up * (1.0 / sqrt(squared_length(up)));
+  up = if_less(flat * flat, tall, up, across);
+  const Lanes rise = sqrt(squared_length(up));
+  const Vec v = up * (1.0 / rise);
   const Vec n = cross(u, v);
-  const Lanes height = if_less(flat, rise, rise, 0.0);
+  const Lanes height = if_less(flat * flat, tall, rise, 0.0);
   const Lanes left = clamp(foot, 0.0, base);
   return {{c.x, c.y, c.z},
           {u.x, u.y, u.z},
@@ -77,9 +84,9 @@ struct Place {
     cos = if_less(x, 0.0, frame.left.cos, frame.right.cos);
     sin = if_less(x, 0.0, frame.left.sin, frame.right.sin);
     const Lanes length = if_less(x, 0.0, frame.left.length, frame.right.length);
-    const Lanes run = if_less(x, 0.0, frame.left.run, frame.right.run);
     along = fma(wide, cos, -(y * sin));
-    beyond = if_less(rise, 0.0, max(wide - run, 0.0), along - clamp(along, 0.0, length));
+    beyond =
+        if_less(rise, 0.0, max(fma(-length, cos, wide), 0.0), along - clamp(along, 0.0, length));
     outside = if_less(rise, 0.0, rise, max(fma(wide, sin, y * cos), 0.0));
   }
 
@@ -104,10 +111,10 @@ HEADCORE_INLINE Vec unframed(const Frame<T>& frame, const Vec& a) {
 /// The closest point's weights on the corners a, b and c; exactly 0 across the edge it lies on.
 template <class T>
 HEADCORE_INLINE Vec corner_weights(const Frame<T>& frame, const Place& place) {
-  const Lanes left = frame.left.run;
+  const Lanes left = run_of(frame.left);
   const Lanes apex = clamp(place.rise * inverse(frame.height), 0.0, 1.0);
   const Lanes rest = 1.0 - apex;
-  const Lanes b = clamp(fma(rest, left, place.x) * inverse(left + frame.right.run), 0.0, rest);
+  const Lanes b = clamp(fma(rest, left, place.x) * inverse(left + run_of(frame.right)), 0.0, rest);
   const Vec within{rest - b, b, apex};
 
   const Lanes length = if_less(place.x, 0.0, frame.left.length, frame.right.length);

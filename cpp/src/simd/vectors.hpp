@@ -59,7 +59,7 @@ HEADCORE_INLINE void store(double (&xyz)[3][kLanes], const Vec& a) {
 }
 
 /// Eight vectors from three arrays, starting at `i`.
-HEADCORE_INLINE Vec load(const double* const (&axes)[3], std::size_t i) {
+HEADCORE_INLINE Vec load(const double* const* axes, std::size_t i) {
   return {load(axes[0] + i), load(axes[1] + i), load(axes[2] + i)};
 }
 
