@@ -32,7 +32,7 @@ class Queries {
 template <class Index>
 Index from_points(py::handle points) {
   const Points view = rows<double>(points);
-  return unlocked([&] { return Index(view); });
+  return unlocked_if_long(view.size * 20, [&] { return Index(view); });
 }
 
 py::tuple query(const KDTree& tree, py::handle points, std::size_t k, bool flat, double upper_bound,
@@ -89,7 +89,8 @@ Array<double> distances_to(const MeshIndex& mesh, py::handle points, int workers
   const Queries queries(points);
   Array<double> distances(static_cast<py::ssize_t>(queries.size()));
   const Closest out{writable(distances), {}, {}, {}};
-  unlocked([&] { mesh.closest(queries.sorted(), out, interruptible(workers)); });
+  unlocked_if_long(queries.size() * 1000,
+                   [&] { mesh.closest(queries.sorted(), out, interruptible(workers)); });
   return distances;
 }
 

@@ -103,6 +103,21 @@ def test_refinement_reports_the_distances_at_its_transform_on_any_number_of_thre
     assert_array_equal(hc.refine(scan, hc.MeshIndex(mesh), workers=3).distances, found.distances)
 
 
+# Past the rim of a patch the closest point is a corner, which stays closest from pass to pass.
+@pytest.mark.parametrize("points", [40, 100, 700])  # one at a time, for two reasons, and in packets
+def test_refinement_distances_match_the_twin_where_the_closest_point_does_not_move(
+    simd_target, points
+):
+    rng = np.random.default_rng(points)
+    head = Head.random(rng).mesh(3000)
+    patch = hc.Mesh(head.vertices, head.faces[head.vertices[head.faces[:, 0], 2] > 0])
+    scan = rng.permutation(head.vertices)[:points] + rng.normal(0, 2, (points, 3))
+    found = hc.refine(scan, hc.MeshIndex(patch), scale=False)
+    moved = hc.Mesh(found.transform.apply(patch.vertices), patch.faces)
+    assert found.passes > 3
+    assert_allclose(found.distances, reference.surface_distance(scan, moved), 0, 1e-11)
+
+
 def test_trimming_ignores_hair():
     rng = np.random.default_rng(8)
     mesh, move = Head.random(rng).mesh(1500), random_pose(rng, 1, 1)

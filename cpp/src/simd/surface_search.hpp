@@ -62,14 +62,24 @@ struct PacketSurfaceSearch : Packet {
 
 struct LoneSurfaceSearch : Lone {
   const Triangles* mesh;
-  Lanes slots;
+  double slot;
 
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned /*wanted*/) {
     open_leaf(*mesh, first);
     for (unsigned near = near_triangles(*mesh, first, count, point, bound); near != 0;
          near &= near - 1) {
-      try_triangle(mesh->frames, first + lowest_bit(near), point, bound, slots);
+      measure(first + lowest_bit(near));
     }
+  }
+
+  /// Built from single values, the lanes are visibly equal, and the compiler computes one register.
+  HEADCORE_INLINE void measure(std::size_t triangle) {
+    Lanes best = first_lane(bound);
+    Lanes slots = slot;
+    try_triangle(mesh->frames, triangle,
+                 {first_lane(point.x), first_lane(point.y), first_lane(point.z)}, best, slots);
+    bound = best;
+    slot = first_lane(slots);
   }
 };
 
@@ -92,11 +102,11 @@ inline void search_alone(const Triangles& mesh, const Job& job, const Affine* mo
     for (std::size_t lane = 0; lane < job.counts[b]; ++lane) {
       search.point = repeat(block.xyz, lane);
       search.bound = warm ? hit.squared[lane] : kInfinity;
-      search.slots = warm ? hit.slot[lane] : 0.0;
-      if (!warm) try_triangle(mesh.frames, seed, search.point, search.bound, search.slots);
+      search.slot = warm ? hit.slot[lane] : 0.0;
+      if (!warm) search.measure(seed);
       traverse(mesh.nodes, job.stack, search);
       hit.squared[lane] = first_lane(search.bound);
-      hit.slot[lane] = first_lane(search.slots);
+      hit.slot[lane] = search.slot;
       seed = slot_of(hit, lane);
     }
     pad(hit, job.counts[b]);

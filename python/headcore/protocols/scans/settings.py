@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
-
 from headcore.arrays import as_floats
 from headcore.io.files import is_path
 from headcore.io.vertex_sets import digest, embedding, read_mask
@@ -94,7 +92,9 @@ class ScanSettings:
 
     def __post_init__(self) -> None:
         for name in ("percentiles", "thresholds"):
-            self.__dict__[name] = tuple(np.unique(as_floats(getattr(self, name), name)).tolist())
+            self.__dict__[name] = tuple(
+                sorted(set(as_floats(getattr(self, name), name).ravel().tolist()))
+            )
         for name, choices in CHOICES.items():
             if getattr(self, name) not in (*choices, getattr(ScanSettings, name)):
                 raise ValueError(
