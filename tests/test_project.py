@@ -17,7 +17,7 @@ MODULES = {
 
 # Each part may import only those after it.
 LAYERS = """__main__ cli demo_data compat evaluate batch protocols report landmarking results io
-    synthetic reference metrics kernels mesh arrays units _core _version""".split()  # noqa: SIM905
+    synthetic reference metrics kernels mesh_tools mesh arrays units _core _version""".split()  # noqa: SIM905
 
 
 def imported_parts(path):

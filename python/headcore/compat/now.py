@@ -13,6 +13,7 @@ from headcore.evaluate.now import evaluate_now
 from headcore.io.files import PathLike, inside, writing
 from headcore.io.meshes import read_mesh, write_mesh
 from headcore.mesh import Mesh
+from headcore.mesh_tools import part_of
 from headcore.protocols.now import Image
 from headcore.results.result import Result
 from headcore.results.text import problems_text, result_text
@@ -65,11 +66,9 @@ def write_alignment_meshes(result: Result, folder: PathLike) -> None:
     for row in result.items.scored().tolist():
         if scan_path != result.items.inputs["scan"][row]:
             scan_path = result.items.inputs["scan"][row]
-            scan, kept = read_mesh(scan_path), result.array(row, "indices")
-            renumbered = np.full(len(scan.vertices), -1)
-            renumbered[kept] = np.arange(len(kept))
-            faces = renumbered[scan.faces]
-            cropped = Mesh(scan.vertices[kept], faces[(faces >= 0).all(1)])
+            scan = read_mesh(scan_path)
+            kept = np.isin(np.arange(len(scan.vertices)), result.array(row, "indices"))
+            cropped = part_of(scan, kept)
         target = inside(folder, "/".join(Image.parse(result.items.names[row])[1:]))
         target.mkdir(parents=True, exist_ok=True)
         predicted = read_mesh(result.items.inputs["mesh"][row])

@@ -189,7 +189,8 @@ def npz_records(
 
 def by_number(name: str) -> list[Any]:
     """Return a key that sorts frame 2 before frame 10."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", name))]
+    parts = re.split(r"([0-9]{1,200})", name)  # int() refuses thousands of digits
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def files_under(folder: PathLike, endings: tuple[str, ...]) -> dict[str, Path]:

@@ -10,6 +10,7 @@ import numpy as np
 from headcore.arrays import Floats, Ints
 from headcore.kernels.neighbours import KDTree
 from headcore.mesh import Mesh
+from headcore.mesh_tools import face_normals, vertex_normals
 
 _BATCH = 2**17  # of pixels to test
 _MOST_POINTS = 40_000
@@ -34,12 +35,6 @@ class Picture(NamedTuple):
     """From 0, for a surface that the light grazes, to 1."""
 
 
-def face_areas(mesh: Mesh) -> Floats:
-    """Return each face's normal, twice as long as the face is large."""
-    a, b, c = (mesh.vertices.take(corner, 0) for corner in mesh.faces.T)
-    return np.cross(b - a, c - a).reshape(-1, 3)
-
-
 def _tiles(points: Floats, values: Floats) -> Surface:
     """Stand a small square in for each point of a cloud, in the plane of its neighbours."""
     if len(points) > _MOST_POINTS:
@@ -61,9 +56,8 @@ def surface_of(mesh: Mesh, values: Floats) -> Surface:
     """Prepare a mesh or a point cloud for drawing."""
     if not len(mesh.faces):
         return _tiles(mesh.vertices, values)
-    corners = mesh.faces.ravel()
-    sums = [np.bincount(corners, axis.repeat(3), len(values)) for axis in face_areas(mesh).T]
-    return Surface(mesh.vertices, mesh.faces, np.column_stack(sums), values)
+    normals = vertex_normals(mesh, face_normals(mesh.vertices, mesh.faces))
+    return Surface(mesh.vertices, mesh.faces, normals, values)
 
 
 def _covered(x: Floats, y: Floats, width: int, height: int) -> Iterator[tuple[Ints, Ints, Floats]]:

@@ -12,8 +12,8 @@ from headcore.io.meshes import read_mesh
 from headcore.kernels.neighbours import KDTree
 from headcore.kernels.surface import surface_distance
 from headcore.mesh import Mesh
+from headcore.mesh_tools import part_of, without_flat_faces
 from headcore.metrics.schemes import SCHEMES, in_scheme
-from headcore.report.render import face_areas
 from headcore.results.result import Result
 from headcore.units import MILLIMETRES
 
@@ -34,8 +34,7 @@ class Scene(NamedTuple):
         """Return the part of the "scan" or the "prediction" that has errors, and those."""
         mesh, errors = getattr(self, whose), self.errors[whose]
         kept = ~np.isnan(errors)
-        faces = (np.cumsum(kept) - 1)[mesh.faces[kept[mesh.faces].all(1)]]
-        return Mesh(mesh.vertices[kept], faces), errors[kept]
+        return part_of(mesh, kept), errors[kept]
 
 
 def _distances(source: Mesh, rows: Ints, target: Mesh, to: str) -> Floats:
@@ -71,11 +70,7 @@ def load_scene(result: Result, row: int) -> Scene:
         raise ValueError("its meshes were given in memory, so there are no files to draw")
     unit = MILLIMETRES[result.settings["scan_unit"]]
     scan, mesh = read_mesh(paths["scan"]), read_mesh(paths["mesh"])
-    faces = (
-        mesh.faces[face_areas(mesh).any(1)]
-        if result.method_settings.get("clean_mesh")
-        else mesh.faces
-    )
+    faces = (without_flat_faces(mesh) if result.method_settings.get("clean_mesh") else mesh).faces
     mirrored = np.linalg.det(transform.rotation) < 0
     scan = Mesh(scan.vertices * unit, scan.faces)
     prediction = Mesh(transform.apply(mesh.vertices), faces[:, ::-1] if mirrored else faces)

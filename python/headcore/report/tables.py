@@ -6,8 +6,8 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
+from headcore.io.records import by_number
 from headcore.report.runs import Run, public
 from headcore.results.compare_runs import sense, with_unit
 from headcore.results.items import FAILED, FLAGGED, MISSING, is_count
@@ -33,12 +33,6 @@ class Table:
     rows: list[list[Cell]]
     text_columns: int
     notes: list[str] = field(default_factory=list)
-
-
-def _natural(text: str) -> list[Any]:
-    """Sort "frame 2" before "frame 10"."""
-    parts = re.split(r"([0-9]{1,18})", text)
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def _count(value: float | None) -> Cell:
@@ -112,7 +106,7 @@ class Tables:
         groups = [run.result.groups.get(label, {}) for run in self._runs]
         present = dict.fromkeys(m for group in groups for scores in group.values() for m in scores)
         metrics = [metric for metric in self.metrics if metric in present] or list(present)
-        values, notes = sorted(set().union(*groups), key=_natural), []
+        values, notes = sorted(set().union(*groups), key=by_number), []
         if most and len(values) > most:
             notes = [f"The worst {most} of {len(values)} values. summary.json has them all."]
             values.sort(key=lambda v: -max(g.get(v, {}).get(metrics[0], -math.inf) for g in groups))

@@ -11,6 +11,7 @@ import numpy as np
 from headcore.arrays import Floats, Ints
 from headcore.results.pooled import pooled_percentiles
 from headcore.results.result import Result
+from headcore.results.store import in_region
 
 _EDGES = 257
 
@@ -95,8 +96,7 @@ class Sample:
             for side in result.sides:
                 values = result.array(row, f"{side}distances")
                 if region:
-                    bits = result.array(row, f"{side}regions")
-                    values = values.compress(bits & bits.dtype.type(1 << bit))
+                    values = in_region(values, result.array(row, f"{side}regions"), bit)
                 yield block, values
 
     def _percentile(self, metric: str, region: str, percentile: float, counts: Floats) -> Summary:

@@ -14,7 +14,7 @@ from headcore.io.files import PathLike, reading
 from headcore.io.pickles import read_pickled_arrays
 from headcore.results.items import FAILED, MISSING, OK, Items
 from headcore.results.means import overall_and_groups
-from headcore.results.pooled import pooled_percentiles
+from headcore.results.pooled import pooled_percentiles, pooled_std
 from headcore.results.result import Result, Scores
 from headcore.results.store import SpillStore, Store
 
@@ -54,7 +54,7 @@ def _item_scores(distances: Floats) -> list[float]:
 def _pooled_scores(items: Items, store: Store, rows: Ints) -> Scores:
     counts, means, _, stds, _, largest = (items.metrics[name][rows] for name in _METRICS)
     count, mean = int(counts.sum()), float(np.average(means, weights=counts))
-    std = math.sqrt(np.average(stds**2 + (means - mean) ** 2, weights=counts))
+    std = pooled_std(means, stds, counts)
     files = [items.arrays["distances"][row] for row in rows]
     (median,) = pooled_percentiles(lambda: map(store.get, files), count, [50])
     values = count, mean, median, std, math.hypot(mean, std), float(largest.max())

@@ -1,4 +1,4 @@
-"""Exact percentiles of more distances than memory holds."""
+"""Exact statistics of more distances than memory holds."""
 
 from __future__ import annotations
 
@@ -16,6 +16,12 @@ Parts: TypeAlias = Callable[[], Iterable[Floats]]
 
 MOST_HELD = 2**21
 _DIGIT = 16
+
+
+def pooled_std(means: Floats, stds: Floats, counts: Floats) -> float:
+    """Return the standard deviation of all the values that these describe in parts."""
+    gaps = means - np.average(means, weights=counts)
+    return math.sqrt(np.average(stds**2 + gaps**2, weights=counts))
 
 
 def _ranks_of(percentile: float, count: int) -> tuple[int, int, float]:

@@ -27,6 +27,11 @@ def counted_sides(direction: str) -> list[str]:
     return {"scan-to-mesh": [SCAN], "mesh-to-scan": [MESH], "both": [SCAN, MESH]}[direction]
 
 
+def in_region(values: NDArray[Any], regions: NDArray[Any], bit: int) -> NDArray[Any]:
+    """Return the values of the points that a "regions" array puts in the region of that number."""
+    return values.compress(regions & regions.dtype.type(1 << bit))
+
+
 class Store(Protocol):
     """Arrays by a reference that matches ARRAY_FILE."""
 

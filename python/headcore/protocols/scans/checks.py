@@ -14,6 +14,7 @@ from headcore.arrays import Floats, Ints
 from headcore.kernels.neighbours import KDTree
 from headcore.kernels.surface import MeshIndex
 from headcore.mesh import Mesh
+from headcore.mesh_tools import face_normals
 from headcore.metrics.schemes import SCHEMES, in_scheme
 from headcore.units import MILLIMETRES
 
@@ -168,8 +169,7 @@ def coverage(points: Floats, surface: MeshIndex) -> list[str]:
     """Check that few of a sample of scan points lie beyond the prediction's open edges."""
     found, mesh = surface.closest(points), surface.mesh
     faces = mesh.faces[found.faces]
-    a, b, c = mesh.vertices[faces].swapaxes(0, 1)
-    normals, offsets = np.cross(b - a, c - a), points - found.points
+    normals, offsets = face_normals(mesh.vertices, faces), points - found.points
     # Over a closed surface the offset is close to the normal. So the topology, which is slow to
     # find, is needed only if many offsets lie more along the face than across it.
     across = np.square((offsets * normals).sum(1))

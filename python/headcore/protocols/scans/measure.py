@@ -14,6 +14,7 @@ from headcore.kernels.neighbours import KDTree
 from headcore.kernels.sorted_points import SortedPoints
 from headcore.kernels.surface import MeshIndex
 from headcore.mesh import Mesh
+from headcore.mesh_tools import face_normals, vertex_normals
 from headcore.protocols.scans.settings import ScanSettings
 
 
@@ -55,11 +56,8 @@ class Side:
             self.bits = region_bits(settings.regions, len(mesh.vertices), whose)
         self.normals: tuple[Floats, Floats] | None = None  # of faces, and of vertices
         if settings.normals:
-            a, b, c = mesh.vertices[mesh.faces].swapaxes(0, 1)
-            areas = np.cross(b - a, c - a).reshape(-1, 3)
-            corners, size = mesh.faces.ravel(), len(mesh.vertices)
-            sums = [np.bincount(corners, np.repeat(axis, 3), size) for axis in areas.T]
-            self.normals = _unit(areas), _unit(np.column_stack(sums))
+            of_faces = face_normals(mesh.vertices, mesh.faces)
+            self.normals = _unit(of_faces), _unit(vertex_normals(mesh, of_faces))
 
     def measure(self, rows: NDArray[Any], points: Floats | SortedPoints, target: Side) -> Measured:
         """Measure from `points`, which are these `rows` of the vertices, to `target`."""

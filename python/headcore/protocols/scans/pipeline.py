@@ -16,6 +16,7 @@ from headcore.kernels.neighbours import KDTree
 from headcore.kernels.sorted_points import SortedPoints
 from headcore.kernels.surface import MeshIndex
 from headcore.mesh import Mesh
+from headcore.mesh_tools import without_flat_faces
 from headcore.protocols.scans import align, checks
 from headcore.protocols.scans.crop import crop_ball
 from headcore.protocols.scans.measure import Measured, Side
@@ -63,10 +64,7 @@ def load_prediction(
         points = None
     else:
         points = load_landmarks(landmarks, "prediction", settings.now_rules)
-    if settings.clean_mesh:
-        a, b, c = loaded.vertices[loaded.faces].swapaxes(0, 1)
-        loaded = Mesh._unchecked(loaded.vertices, loaded.faces[np.cross(b - a, c - a).any(1)])
-    return loaded, points
+    return without_flat_faces(loaded) if settings.clean_mesh else loaded, points
 
 
 class PreparedScan:

@@ -7,16 +7,15 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from headcore.arrays import Floats, Ints
 from headcore.protocols.scans.measure import Measured
 from headcore.protocols.scans.settings import ScanSettings
 from headcore.results.items import Items
 from headcore.results.means import Mapper, overall_and_groups
-from headcore.results.pooled import percentiles_in_place, pooled_percentiles
+from headcore.results.pooled import percentiles_in_place, pooled_percentiles, pooled_std
 from headcore.results.result import Groups, Scores
-from headcore.results.store import MESH, SCAN, Store, counted_sides
+from headcore.results.store import MESH, SCAN, Store, counted_sides, in_region
 
 # When both sides are measured: each one's mean, its count, and its share within a threshold.
 _BY_SIDE = {
@@ -53,14 +52,10 @@ def _with_fscores(scores: Scores, settings: ScanSettings) -> Scores:
     return scores
 
 
-def _in_region(values: NDArray[Any], regions: NDArray[Any], bit: int) -> Floats:
-    return np.compress(regions & regions.dtype.type(1 << bit), values)
-
-
 def _scores(sides: dict[str, Measured], settings: ScanSettings, bit: int | None) -> Scores:
     def chosen(side: Measured, values: Any) -> Floats:
         return (
-            values if bit is None or side.regions is None else _in_region(values, side.regions, bit)
+            values if bit is None or side.regions is None else in_region(values, side.regions, bit)
         )
 
     counted = [sides[prefix] for prefix in counted_sides(settings.direction)]
@@ -108,7 +103,7 @@ class Pool:
                 values = self._store.get(self._items.arrays[f"{side}distances"][row])
                 if bit is not None:
                     regions = self._store.get(self._items.arrays[f"{side}regions"][row])
-                    values = _in_region(values, regions, bit)
+                    values = in_region(values, regions, bit)
                 yield values
 
     def scores(self, rows: Ints, bit: int | None = None) -> Scores:
@@ -130,8 +125,7 @@ class Pool:
             if name in column and (total := int(np.nansum(column[size]))):
                 scores |= {name: float(np.nansum(column[name] * column[size])) / total, size: total}
 
-        spread = column["std"] ** 2 + (column["mean"] - scores["mean"]) ** 2
-        scores["std"] = math.sqrt((spread * column["count"]).sum() / scores["count"])
+        scores["std"] = pooled_std(column["mean"], column["std"], column["count"])
         scores["rmse"] = math.hypot(scores["mean"], scores["std"])
         wanted, count = _percentiles(settings), int(scores["count"])
         found = pooled_percentiles(lambda: self._distances(rows, bit), count, list(wanted.values()))
