@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import pickle
 
@@ -101,3 +102,12 @@ def test_arrays_spill_to_disk_and_still_pickle(monkeypatch):
         pickle.dumps(SpillStore({"a": np.arange(99.0), "b": np.arange(3, dtype="u4")}))
     )
     assert (store.get("a").tolist(), store.get("b").dtype) == (list(range(99)), np.uint32)
+
+
+def test_scores_are_written_as_python_prints_them_and_counts_as_integers():
+    scores = [0.1, 1 / 3, 2.0, -0.0, 1e-5, 1e16, np.inf]
+    metrics = {"error": np.array([*scores, -np.nan]), "count": np.array([*range(7), np.nan])}
+    file = io.BytesIO()
+    Items(list("abcdefgh"), ["ok"] * 8, [""] * 8, {}, metrics).write_csv(file)
+    cells = [line.split(",")[3:] for line in file.getvalue().decode().splitlines()[1:]]
+    assert cells == [[repr(score), str(row)] for row, score in enumerate(scores)] + [["", ""]]

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from headcore import _core
 from headcore.arrays import Floats, Ints
 from headcore.io.files import PathLike, reading
 
@@ -129,9 +130,10 @@ class Items:
             )  # fmt: skip
 
 
-def _cells(name: str, column: Any) -> list[Any]:
+def _cells(name: str, column: Any) -> list[str]:
     if not isinstance(column, np.ndarray):
         safe = {text: as_text_cell(text) for text in set(column)}
         return [safe[text] for text in column]
-    kind = int if is_count(name) else float
-    return [kind(value) if value == value else "" for value in column.tolist()]
+    values = np.where(np.isnan(column), np.nan, column)  # a NaN may carry a sign
+    text = _core.format_rows(values, 1, int(is_count(name)), "", ",").decode()
+    return text.replace("nan", "").split(",")[:-1]
