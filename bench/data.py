@@ -5,18 +5,17 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 
 import headcore as hc
+from harness import CACHE
 from headcore.demo_data import write_now_set
 from headcore.metrics.schemes import in_scheme
 from headcore.synthetic import Head, prediction_of, scan_of
 
 SHARED = os.environ.get("HEADCORE_CONFORMANCE_DIR")
-CACHE = Path(os.environ.get("HEADCORE_BENCH_DIR", Path(tempfile.gettempdir(), "headcore-bench")))
 
 
 def cached(name, write):

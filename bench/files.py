@@ -8,8 +8,8 @@ import trimesh
 
 import headcore as hc
 import peers
-from data import CACHE, cached
-from harness import Row
+from data import cached
+from harness import CACHE, Row
 from headcore.synthetic import Head
 
 PLY = (

@@ -1,10 +1,6 @@
 """Pose, landmark and sequence metrics, beside vectorised numpy and SciPy."""
 
-import os
-import subprocess
-import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -188,30 +184,9 @@ def sequence_rows(rng):
         yield checked("Sequences", job, target, ours, {"numpy": peer}, truth, guess)
 
 
-COMMANDS = {
-    "AFLW2000 pose": "pose aflw2000_gt.csv aflw2000_fsanet.csv --protocol aflw2000",
-    "BIWI pose": "pose biwi_openface.npz biwi_openface.npz --protocol biwi "
-    "--order pitch,yaw,roll --frame opencv",
-    "300-W landmarks": "landmarks 300w_spiga.npz 300w_spiga.npz --protocol 300w",
-    "AFLW2000-3D landmarks": "landmarks aflw2000_3d_gt.npz aflw2000_3d_2dasl.npz "
-    "--protocol aflw2000-3d --truth-array original --allow-missing",
-    "Sequences": "sequences made_sequences.npz made_sequences.npz",
-}
-
-
-def command_rows(shared):
-    for job, command in COMMANDS.items():
-        words = [sys.executable, "-m", "headcore", *command.split()]
-        folder = Path(shared, "conformance", "pose" if command.startswith("pose") else "landmarks")
-        call = partial(subprocess.run, words, cwd=folder, capture_output=True, check=True)
-        yield Row("Commands, start-up included", job, call, {})
-
-
 def rows():
     rng = np.random.default_rng(0)
     for make in (pose_rows, landmark_rows):
         for count, target in SIZES.items():
             yield from make(count, target, rng)
     yield from sequence_rows(rng)
-    if shared := os.environ.get("HEADCORE_CONFORMANCE_DIR"):
-        yield from command_rows(shared)

@@ -8,7 +8,6 @@ import os
 import platform
 import re
 import sys
-import time
 from pathlib import Path
 
 # One thread on each side. Libraries read these when they are imported.
@@ -16,9 +15,9 @@ for variable in ("OMP", "OPENBLAS", "MKL", "IGL", "TBB"):
     os.environ[f"{variable}_NUM_THREADS"] = "1"
 
 import headcore as hc  # noqa: E402
-from harness import ALL_CPUS, best_times  # noqa: E402
+from harness import ALL_CPUS, best_times, timed  # noqa: E402
 
-SUITES = ("kernels", "files", "protocols", "metrics", "survey")
+SUITES = ("kernels", "files", "protocols", "commands", "metrics", "survey")
 PACKAGES = "numpy scipy fcpw libigl open3d point-cloud-utils pykdtree napf trimesh pyminiply"
 
 
@@ -52,9 +51,7 @@ def on_target(target, call):
     hc.set_simd_target(target)
     os.environ["HEADCORE_SIMD"] = target
     try:
-        start = time.perf_counter()
-        call()
-        first = time.perf_counter() - start
+        first = timed(call)
         return first if first > 3 else best_times({"headcore": call})["headcore"]
     finally:
         hc.set_simd_target(widest)

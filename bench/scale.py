@@ -5,7 +5,8 @@ import time
 from pathlib import Path
 
 import headcore as hc
-from data import CACHE, SHARED, frame_set, now_sets, real_set
+from data import SHARED, frame_set, now_sets, real_set
+from harness import RESULTS
 from protocols import headcore
 
 
@@ -13,7 +14,7 @@ def report(job, *words, and_report=False):
     start = time.perf_counter()
     done = headcore(*words, workers=2)()
     seconds = time.perf_counter() - start
-    disk = sum(path.stat().st_size for path in (CACHE / "results").rglob("*") if path.is_file())
+    disk = sum(path.stat().st_size for path in RESULTS.rglob("*") if path.is_file())
     print(
         f"| {job} | {seconds:.1f} s | {done['peak MB']:.0f} MB | {disk / 1e6:.0f} MB |", flush=True
     )
@@ -25,11 +26,11 @@ def report(job, *words, and_report=False):
         start = time.perf_counter()
         hc.compare(done["out"], done["out"])
         print(f"| Comparing two such runs | {time.perf_counter() - start:.1f} s | | |", flush=True)
-    shutil.rmtree(CACHE / "results")
+    shutil.rmtree(RESULTS)
 
 
 def main():
-    shutil.rmtree(CACHE / "results", ignore_errors=True)
+    shutil.rmtree(RESULTS, ignore_errors=True)
     print("| Job, on two workers | Time | Peak memory | Written |\n|---|---|---|---|")
     for frames in (2000, 20_000):
         folder = frame_set(frames)

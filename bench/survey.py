@@ -1,7 +1,5 @@
 """Inputs that the kernels were not tuned to, and the costs round them."""
 
-import subprocess
-import sys
 from functools import partial
 
 import fcpw
@@ -160,20 +158,7 @@ def other_rows(rng):
         )
 
 
-def start_up_rows():
-    def python(*words):
-        return partial(subprocess.run, [sys.executable, *words], check=True, capture_output=True)
-
-    theirs = {"import numpy": python("-c", "import numpy")}
-    for job, words in {
-        "import headcore": ("-c", "import numpy, headcore"),
-        "and use a kernel": ("-c", "import numpy, headcore; headcore.surface_distance"),
-        "headcore now --help": ("-m", "headcore", "now", "--help"),
-    }.items():
-        yield Row("Start-up", job, python(*words), theirs, every_target=False)
-
-
 def rows():
     rng = np.random.default_rng(1)
-    for part in (surface_rows(rng), neighbour_rows(rng), other_rows(rng), start_up_rows()):
+    for part in (surface_rows(rng), neighbour_rows(rng), other_rows(rng)):
         yield from part
