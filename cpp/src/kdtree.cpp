@@ -11,7 +11,6 @@
 
 namespace headcore {
 
-using detail::kLanes;
 using detail::Packets;
 
 namespace {
@@ -21,7 +20,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 }  // namespace
 
 struct KDTree::Impl {
-  explicit Impl(Points given) : tree(given, detail::kPointLeaf), points(given.size) {
+  explicit Impl(Points given) : tree(given), points(given.size) {
     for (std::size_t slot = 0; slot < given.size; ++slot) {
       for (std::size_t axis = 0; axis < 3; ++axis)
         points[axis][slot] = given[tree.order[slot]][axis];
@@ -48,8 +47,7 @@ struct KDTree::Impl {
   void query_in_lanes(const Packets& packets, std::size_t chunk, std::size_t k,
                       double squared_bound, Span<double> distances,
                       Span<std::int64_t> indices) const {
-    const bool alone =
-        packets.size <= detail::kPacketBlocks * kLanes || tree.size > 8 * packets.size;
+    const bool alone = packets.size <= detail::kFewQueries || tree.size > 8 * packets.size;
     const detail::Range blocks = packets.blocks_of(chunk);
     const detail::Scratch<detail::Level, 16> stack(tree.depth);
     const detail::Scratch<detail::Hit, 16> hits(blocks.size() * k);

@@ -9,10 +9,11 @@
 namespace headcore::detail {
 
 constexpr std::size_t kLanes = 8;          // queries per block, and children per node
-constexpr std::size_t kPacketBlocks = 8;   // the most blocks that walk the tree together
-constexpr std::size_t kTriangleLeaf = 16;  // the most triangles in a leaf
-constexpr std::size_t kBatch = 32;         // triangles that are placed together
-constexpr std::size_t kPointLeaf = 24;     // the most points in a leaf
+constexpr std::size_t kPacketBlocks = 12;  // the most blocks that walk the tree together
+constexpr std::size_t kRadiusBlocks = 8;   // the most in a radius search, which has a bit a query
+constexpr std::size_t kFewQueries = 64;    // so few are not worth sorting into packets
+constexpr std::size_t kLeaf = 24;          // the most points or triangles in a leaf
+constexpr std::size_t kBatch = 32;         // triangles that are placed together; a leaf or more
 constexpr std::size_t kMaxPacketK = 8;     // the most neighbours that packets search for
 constexpr std::size_t kMaxLoneK = 512;     // the most that a lone query does
 
@@ -108,7 +109,7 @@ struct Moments {
   double fd[7];
 };
 
-/// Receives, for each of `count` slots from `first`, a bit per query of the packet that it is near.
+/// Receives, for each of `count` slots from `first`, a bit per query that it is near.
 struct Sink {
   void (*take)(void* context, std::size_t first, std::size_t count, const std::uint64_t* queries);
   void* context;
@@ -129,7 +130,7 @@ struct Kernels {
   /// Sums over the job's hits whose squared distance is at most `limit`.
   void (*sum_moments)(const Job& job, const Sweep& found, double limit, Moments& sums);
   void (*nearest_points)(const Cloud& cloud, const Job& job, std::size_t k, double squared_bound);
-  /// Finds the points nearer to one packet's queries than their squared `bounds`, a Hit a block.
+  /// Finds the points nearer to some blocks' queries than their squared `bounds`, a Hit a block.
   void (*points_within)(const Cloud& cloud, Level* stack, const Block* blocks, const Hit* bounds,
                         std::size_t count, Sink sink);
 };

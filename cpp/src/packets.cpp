@@ -4,7 +4,7 @@ namespace headcore {
 namespace detail {
 
 Packets::Packets(Points points) : size(points.size) {
-  if (size <= kPacketBlocks * kLanes) {  // too few to sort
+  if (size <= kFewQueries) {
     starts = {0, static_cast<std::uint32_t>((size + kLanes - 1) / kLanes)};
     allocate();
     fill(points, {0, static_cast<std::uint32_t>(size)}, 0, [](std::size_t i) { return i; });

@@ -11,7 +11,7 @@ namespace headcore::detail {
 struct Packets {
   explicit Packets(Points points);
 
-  static constexpr std::size_t kPerChunk = 32;
+  static constexpr std::size_t kPerChunk = 24;
 
   [[nodiscard]] std::size_t chunks() const { return (starts.size() + kPerChunk - 2) / kPerChunk; }
 

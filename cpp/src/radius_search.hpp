@@ -17,7 +17,7 @@ class PacketFinds {
   PacketFinds(const Tree& tree, const Cloud& view) : tree_(tree), view_(view), stack_(tree.depth) {}
 
   void search(const Packets& packets, Range blocks, Span<const double> radii) {
-    std::array<Hit, kPacketBlocks> bounds{};  // a lane without a query keeps 0, and finds nothing
+    std::array<Hit, kRadiusBlocks> bounds{};  // a lane without a query keeps 0, and finds nothing
     packets.for_each_query(blocks, [&](std::size_t block, std::size_t lane) {
       const double radius = radii[radii.size == 1 ? 0 : packets.row(block, lane)];
       bounds[block - blocks.begin].squared[lane] = std::nextafter(radius * radius, HUGE_VAL);
@@ -59,6 +59,21 @@ class PacketFinds {
   std::vector<std::uint64_t> queries_;
 };
 
+/// A job's packets, with those that are too large for one search cut in half.
+inline std::vector<Range> pieces_of(const Job& job) {
+  static_assert(kPacketBlocks <= 2 * kRadiusBlocks);
+  std::vector<Range> pieces;
+  for (std::size_t packet = 0; packet < job.packets; ++packet) {
+    Range rest{job.starts[packet], job.starts[packet + 1]};
+    if (rest.size() > kRadiusBlocks) {
+      pieces.push_back({rest.begin, rest.begin + rest.size() / 2});
+      rest.begin = pieces.back().end;
+    }
+    pieces.push_back(rest);
+  }
+  return pieces;
+}
+
 inline Neighbourhoods search_radius(const Tree& tree, const Cloud& view, const Packets& packets,
                                     Span<const double> radii, const Execution& execution) {
   Neighbourhoods all{std::vector<std::int64_t>(packets.size + 1), {}};
@@ -66,11 +81,9 @@ inline Neighbourhoods search_radius(const Tree& tree, const Cloud& view, const P
   parallel_for(packets.chunks(), execution, [&](std::size_t chunk) {
     PacketFinds finds(tree, view);
     std::vector<std::uint32_t>& kept = by_chunk[chunk];
-    const Job job = packets.job(chunk, false, nullptr, nullptr);
-    for (std::size_t packet = 0; packet < job.packets; ++packet) {
-      const Range blocks{job.starts[packet], job.starts[packet + 1]};
+    for (const Range blocks : pieces_of(packets.job(chunk, false, nullptr, nullptr))) {
       finds.search(packets, blocks, radii);
-      std::array<std::size_t, kPacketBlocks * kLanes> next{};
+      std::array<std::size_t, kRadiusBlocks * kLanes> next{};
       finds.for_each([&](unsigned query, std::uint32_t /*index*/) { ++next[query]; });
       std::size_t end = kept.size();
       packets.for_each_query(blocks, [&](std::size_t block, std::size_t lane) {

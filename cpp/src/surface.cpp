@@ -44,9 +44,8 @@ Tree group_triangles(Points vertices, Faces faces) {
       centres[3 * face + axis] = 0.5 * (std::min(lo, c[axis]) + std::max(hi, c[axis]));
     }
   }
-  return {{centres.data(), faces.size}, kTriangleLeaf, [&](Span<std::uint64_t> indices) {
-            return drop_copies(vertices, faces, indices);
-          }};
+  return Tree({centres.data(), faces.size},
+              [&](Span<std::uint64_t> indices) { return drop_copies(vertices, faces, indices); });
 }
 
 void write_block(const TriangleTree& mesh, const Packets& queries, std::size_t block,
@@ -97,7 +96,7 @@ void search(const TriangleTree& mesh, const Packets& queries, const Closest& out
 
 TriangleTree::TriangleTree(Points vertices, Faces faces, bool lazy)
     : tree(group_triangles(vertices, faces)),
-      batches((faces.size + kTriangleLeaf + kBatch - 1) / kBatch),
+      batches((faces.size + kLeaf + kBatch - 1) / kBatch),
       lo(batches * kBatch),
       hi(batches * kBatch),
       frames(batches * kBatch),

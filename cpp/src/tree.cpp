@@ -15,15 +15,14 @@ struct Branch {
 };
 
 /// Splits the largest part of `range` until there are eight parts or all fit in leaves.
-std::array<Range, kLanes> split_eight_ways(MortonOrder& morton, Range range,
-                                           std::size_t leaf_size) {
+std::array<Range, kLanes> split_eight_ways(MortonOrder& morton, Range range) {
   std::array<Range, kLanes> parts{range};
   for (std::size_t used = 1; used < kLanes;) {
     std::size_t largest = 0;
     for (std::size_t i = 1; i < kLanes; ++i) {
       largest = parts[i].size() > parts[largest].size() ? i : largest;
     }
-    if (parts[largest].size() <= leaf_size) break;
+    if (parts[largest].size() <= kLeaf) break;
     std::tie(parts[largest], parts[used]) = morton.split(parts[largest]);
     if (parts[used].size() != 0) ++used;
   }
@@ -33,7 +32,7 @@ std::array<Range, kLanes> split_eight_ways(MortonOrder& morton, Range range,
 }  // namespace
 
 Axes::Axes(std::size_t size) {
-  const std::size_t stride = size + kPointLeaf;
+  const std::size_t stride = size + kLeaf;
   values_ = Buffer<double>(3 * stride);
   for (std::size_t axis = 0; axis < 3; ++axis) {
     axes_[axis] = values_.data() + axis * stride;
@@ -41,16 +40,16 @@ Axes::Axes(std::size_t size) {
   }
 }
 
-Tree::Tree(Points centres, std::size_t leaf_size, const MortonOrder::Thin& thin)
+Tree::Tree(Points centres, const MortonOrder::Thin& thin)
     : size(centres.size), order(centres.size) {
   MortonOrder morton(centres, thin);
   // A work list, not recursion: geometrically spaced points make trees hundreds of levels deep.
   std::vector<Branch> branches{{{0, static_cast<std::uint32_t>(size)}, 1}};
   for (std::size_t i = 0; i < branches.size(); ++i) {
     depth = branches[i].depth;
-    const std::array<Range, kLanes> parts = split_eight_ways(morton, branches[i].range, leaf_size);
+    const std::array<Range, kLanes> parts = split_eight_ways(morton, branches[i].range);
     for (std::size_t child = 0; child < kLanes && parts[child].size() != 0; ++child) {
-      if (parts[child].size() <= leaf_size) {
+      if (parts[child].size() <= kLeaf) {
         branches[i].first[child] = parts[child].begin;
         branches[i].count[child] = parts[child].size();
       } else {

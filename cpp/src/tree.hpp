@@ -23,7 +23,7 @@ class Axes {
 
 struct Tree {
   /// Groups primitives by their centres. The boxes are left for a kernel to fit.
-  Tree(Points centres, std::size_t leaf_size, const MortonOrder::Thin& thin = {});
+  explicit Tree(Points centres, const MortonOrder::Thin& thin = {});
 
   std::size_t size;
   std::size_t depth = 1;

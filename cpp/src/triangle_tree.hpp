@@ -11,7 +11,7 @@ struct TriangleTree {
 
   /// Packets pay when neighbouring queries want the same triangles.
   [[nodiscard]] bool better_alone(const Packets& queries) const {
-    return queries.size <= kPacketBlocks * kLanes || tree.size > 16 * queries.size;
+    return queries.size <= kFewQueries || tree.size > 16 * queries.size;
   }
 
   Tree tree;

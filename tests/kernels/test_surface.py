@@ -24,8 +24,8 @@ def check_closest(points, mesh, tolerance=ROUNDING):
     assert_allclose(np.linalg.norm(found.points - points, axis=1), found.distances, 0, tolerance)
 
 
-@pytest.mark.parametrize("triangles", [1, 8, 9, 16, 17, 32, 33, 129, 700])
-@pytest.mark.parametrize("queries", [1, 9, 64, 65, 300])
+@pytest.mark.parametrize("triangles", [1, 8, 9, 24, 25, 32, 33, 193, 700])
+@pytest.mark.parametrize("queries", [1, 9, 64, 65, 97, 300])
 def test_soups_match_the_twin(simd_target, triangles, queries):
     rng = np.random.default_rng([triangles, queries])
     mesh = hc.Mesh(rng.uniform(-100, 100, (25, 3)), rng.integers(0, 25, (triangles, 3)))

@@ -43,7 +43,7 @@ inline void place_triangles(const Triangles& mesh, std::size_t batch) {
 /// Call before the boxes or frames of the leaf that starts at `first` are read.
 HEADCORE_INLINE void open_leaf(const Triangles& mesh, std::size_t first) {
   for (std::size_t end = 0; end < 2; ++end) {
-    const std::size_t batch = (first + end * (kTriangleLeaf - 1)) / kBatch;
+    const std::size_t batch = (first + end * (kLeaf - 1)) / kBatch;
     if (!mesh.placed[batch]) place_triangles(mesh, batch);
   }
 }

@@ -73,10 +73,10 @@ struct LonePointSearch : Lone {
   double slots[kLanes + kMaxLoneK];
 
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned /*wanted*/) {
-    double squared[kPointLeaf];
+    double squared[kLeaf];
     Lanes nearest = kInfinity;
     unsigned near = 0;
-    HEADCORE_UNROLL for (std::size_t i = 0; i < kPointLeaf; i += kLanes) {
+    HEADCORE_UNROLL for (std::size_t i = 0; i < kLeaf; i += kLanes) {
       const Lanes lanes = if_less(lane_numbers() + static_cast<double>(i),
                                   static_cast<double>(static_cast<std::int64_t>(count)),
                                   squared_length(point - load(cloud->xyz, first + i)), kInfinity);
@@ -88,7 +88,7 @@ struct LonePointSearch : Lone {
     if (k == 1) {
       best[kLanes] = least(nearest);
       unsigned farther = 0;
-      HEADCORE_UNROLL for (std::size_t i = 0; i < kPointLeaf; i += kLanes) {
+      HEADCORE_UNROLL for (std::size_t i = 0; i < kLeaf; i += kLanes) {
         farther |= less_bits(best[kLanes], load(squared + i)) << i;
       }
       slots[kLanes] = static_cast<double>(static_cast<std::int64_t>(first + lowest_bit(~farther)));
@@ -159,7 +159,7 @@ struct PacketRadiusSearch : Packet {
   Sink sink;
 
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned blocks) const {
-    std::uint64_t queries[kPointLeaf] = {};
+    std::uint64_t queries[kLeaf] = {};
     for (; blocks != 0; blocks &= blocks - 1) {
       const unsigned b = lowest_bit(blocks);
       for (std::size_t i = 0; i < count; ++i) {
@@ -178,6 +178,7 @@ inline void points_within(const Cloud& cloud, Level* stack, const Block* blocks,
   PacketRadiusSearch search;
   search.cloud = &cloud;
   search.sink = sink;
+  search.warm = true;
   search.size = count;
   for (std::size_t b = 0; b < count; ++b) {
     search.points[b] = load(blocks[b].xyz);

@@ -22,41 +22,54 @@ template <class From>
 HEADCORE_INLINE unsigned near_triangles(const Triangles& mesh, std::size_t first, std::size_t count,
                                         const From& from, In radius) {
   unsigned near = 0;
-  HEADCORE_UNROLL for (std::size_t i = 0; i < kTriangleLeaf; i += kLanes) {
+  HEADCORE_UNROLL for (std::size_t i = 0; i < kLeaf; i += kLanes) {
     const Lanes gaps = squared_gap(from, load(mesh.lo, first + i), load(mesh.hi, first + i));
     near |= less_bits(gaps, radius) << i;
   }
   return near & first_bits(count);
 }
 
+/// Leaves only list the triangles that each block must try. A warm search needs no answer to go
+/// on, so its list grows long: the frames have time to arrive, and one loop mispredicts its end
+/// once.
 struct PacketSurfaceSearch : Packet {
+  struct Due {
+    std::uint32_t first, block;
+    std::uint32_t triangles;  // a bit for each slot from `first`
+  };
+  static constexpr std::size_t kMostDue = 64;
+
   const Triangles* mesh;
   Lanes slots[kPacketBlocks];
   Box boxes[kPacketBlocks];
   double radii[kPacketBlocks];  // each block's widest bound at the start
-  bool warm;                    // those bounds were already tight, so culling need not wait for new
+  Due due[kMostDue + kPacketBlocks];
+  std::size_t waiting = 0;
 
-  /// Culls for several blocks before it measures for any: one long loop mispredicts its end once.
-  HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned blocks) {
+  HEADCORE_INLINE void leaf(std::uint32_t first, std::size_t count, unsigned blocks) {
     open_leaf(*mesh, first);
-    const Frame<double>* frames = mesh->frames;
-    prefetch<kTriangleLeaf * 3 / 4 * sizeof *frames>(frames + first);
-    while (blocks != 0) {
-      std::uint64_t pairs = 0;
-      unsigned chosen[64 / kTriangleLeaf];
-      for (std::size_t i = 0; i < 64 / kTriangleLeaf && blocks != 0; ++i, blocks &= blocks - 1) {
-        const unsigned b = chosen[i] = lowest_bit(blocks);
-        const std::uint64_t near =
-            near_triangles(*mesh, first, count, boxes[b], warm ? radii[b] : greatest(bounds[b]));
-        pairs |= near << (i * kTriangleLeaf);
-      }
-      for (; pairs != 0; pairs &= pairs - 1) {
-        const unsigned pair = lowest_bit(pairs);
-        const unsigned b = chosen[pair / kTriangleLeaf];
-        try_triangle(frames, first + pair % kTriangleLeaf, points[b], bounds[b], slots[b]);
-      }
+    prefetch<kLeaf * 3 / 4 * sizeof(Frame<double>)>(mesh->frames + first);
+    for (; blocks != 0; blocks &= blocks - 1) {
+      const unsigned b = lowest_bit(blocks);
+      const double radius = warm ? radii[b] : greatest(bounds[b]);
+      const unsigned near = near_triangles(*mesh, first, count, boxes[b], radius);
+      due[waiting] = {first, b, near};
+      waiting += near != 0 ? 1 : 0;
     }
+    if (!warm || waiting >= kMostDue) measure();
     if (!warm) tighten();
+  }
+
+  HEADCORE_INLINE void measure() {
+    const Frame<double>* frames = mesh->frames;
+    const Due* const end = due + waiting;
+    for (Due* next = due; next != end;) {
+      const auto [first, b, near] = *next;
+      const std::uint32_t rest = next->triangles = near & (near - 1);
+      next += rest == 0 ? 1 : 0;
+      try_triangle(frames, std::size_t{first} + lowest_bit(near), points[b], bounds[b], slots[b]);
+    }
+    waiting = 0;
   }
 };
 
@@ -137,6 +150,7 @@ inline void search_in_packets(const Triangles& mesh, const Job& job, const Affin
     search.fit_box();
     search.tighten();
     traverse(mesh.nodes, job.stack, search);
+    search.measure();
     for (std::size_t b = 0; b < search.size; ++b) {
       store(hits[b].squared, search.bounds[b]);
       store(hits[b].slot, search.slots[b]);

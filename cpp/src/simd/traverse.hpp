@@ -6,8 +6,9 @@
 namespace headcore::detail {
 namespace {
 
-/// Visits, nearest first, every leaf that could improve on what `search` has found. A search has:
-///   gaps(lo, hi)         a lower bound on its squared distance to each of eight boxes;
+/// Visits every leaf that could improve on what `search` has found. A search has:
+///   warm                 whether its bounds are tight from the start; if not, the nearest go
+///   first; gaps(lo, hi)         a lower bound on its squared distance to each of eight boxes;
 ///   radius()             the greatest squared distance that it still accepts;
 ///   wants(node, child)   the closer look at one box: 0 to skip it, else a value for leaf();
 ///   leaf(first, count, wanted).
@@ -18,14 +19,15 @@ HEADCORE_INLINE void traverse(const Node* nodes, Level* stack, Search& search) {
   Lanes gaps = search.gaps(load(node->lo), load(node->hi));
   Level* top = stack;
   while (true) {
-    if (less_bits(gaps, search.radius()) == 0) {
+    const unsigned near = less_bits(gaps, search.radius());
+    if (near == 0) {
       if (top == stack) return;
       --top;
       node = top->node;
       gaps = load(top->gaps);
       continue;
     }
-    const unsigned child = lowest_bit(~less_bits(least(gaps), gaps));
+    const unsigned child = lowest_bit(search.warm ? near : ~less_bits(least(gaps), gaps));
     gaps = if_equal(numbers, static_cast<double>(child), kInfinity, gaps);
     const unsigned wanted = search.wants(*node, child);
     if (wanted == 0) continue;
@@ -48,6 +50,7 @@ struct Packet {
   Box box;
   double widest;
   std::size_t size;
+  bool warm = false;
 
   /// Call once `points` is filled.
   HEADCORE_INLINE void fit_box() {
@@ -89,6 +92,7 @@ struct Packet {
 struct Lone {
   Vec point;
   Lanes bound;
+  static constexpr bool warm = false;  // NOLINT(readability-identifier-naming)
 
   [[nodiscard]] HEADCORE_INLINE Lanes radius() const { return bound; }
 
