@@ -77,9 +77,10 @@ struct LonePointSearch : Lone {
     Lanes nearest = kInfinity;
     unsigned near = 0;
     HEADCORE_UNROLL for (std::size_t i = 0; i < kLeaf; i += kLanes) {
-      const Lanes lanes = if_less(lane_numbers() + static_cast<double>(i),
-                                  static_cast<double>(static_cast<std::int64_t>(count)),
-                                  squared_length(point - load(cloud->xyz, first + i)), kInfinity);
+      const Lanes lanes =
+          if_less(lane_numbers() + static_cast<double>(i),
+                  static_cast<double>(static_cast<std::int64_t>(count)),
+                  squared_length(vec(point) - load(cloud->xyz, first + i)), kInfinity);
       store(squared + i, lanes);
       nearest = min(nearest, lanes);
       near |= less_bits(lanes, bound) << i;
@@ -127,8 +128,7 @@ inline void nearest_points_alone(const Cloud& cloud, const Job& job, std::size_t
   for (std::size_t b = job.starts[0]; b < job.starts[job.packets]; ++b) {
     Hit* hits = job.hits + (b - job.starts[0]) * k;
     for (std::size_t lane = 0; lane < job.counts[b]; ++lane) {
-      search.point = repeat(job.blocks[b].xyz, lane);
-      search.bound = squared_bound;
+      search.start(job.blocks[b], lane, squared_bound);
       search.filled = 0;
       for (std::size_t j = kLanes; j < kLanes + k; j += kLanes) {
         store(search.best + j, squared_bound);

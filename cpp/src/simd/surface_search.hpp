@@ -79,19 +79,17 @@ struct LoneSurfaceSearch : Lone {
 
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned /*wanted*/) {
     open_leaf(*mesh, first);
-    for (unsigned near = near_triangles(*mesh, first, count, point, bound); near != 0;
+    for (unsigned near = near_triangles(*mesh, first, count, vec(point), bound); near != 0;
          near &= near - 1) {
       measure(first + lowest_bit(near));
     }
   }
 
-  /// Built from single values, the lanes are visibly equal, and the compiler computes one register.
   HEADCORE_INLINE void measure(std::size_t triangle) {
-    Lanes best = first_lane(bound);
+    Lanes best = bound;
     Lanes slots = slot;
-    try_triangle(mesh->frames, triangle,
-                 {first_lane(point.x), first_lane(point.y), first_lane(point.z)}, best, slots);
-    bound = best;
+    try_triangle(mesh->frames, triangle, vec(point), best, slots);
+    bound = first_lane(best);
     slot = first_lane(slots);
   }
 };
@@ -113,12 +111,11 @@ inline void search_alone(const Triangles& mesh, const Job& job, const Affine* mo
     store(block.xyz, queries_of(job.blocks[b], move));
     Hit& hit = job.hits[b - job.starts[0]];
     for (std::size_t lane = 0; lane < job.counts[b]; ++lane) {
-      search.point = repeat(block.xyz, lane);
-      search.bound = warm ? hit.squared[lane] : kInfinity;
+      search.start(block, lane, warm ? hit.squared[lane] : kInfinity);
       search.slot = warm ? hit.slot[lane] : 0.0;
       if (!warm) search.measure(seed);
       traverse(mesh.nodes, job.stack, search);
-      hit.squared[lane] = first_lane(search.bound);
+      hit.squared[lane] = search.bound;
       hit.slot[lane] = search.slot;
       seed = slot_of(hit, lane);
     }

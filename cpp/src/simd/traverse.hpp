@@ -88,16 +88,22 @@ struct Packet {
   }
 };
 
-/// The part of a search that is common to lone queries: one query, repeated in every lane.
+/// The part of a search that is common to lone queries. It holds single values, so where all lanes
+/// do the same, the compiler sees that and computes one register.
 struct Lone {
-  Vec point;
-  Lanes bound;
+  double point[3];
+  double bound;
   static constexpr bool warm = false;  // NOLINT(readability-identifier-naming)
 
-  [[nodiscard]] HEADCORE_INLINE Lanes radius() const { return bound; }
+  HEADCORE_INLINE void start(const Block& block, std::size_t lane, double squared_bound) {
+    for (std::size_t axis = 0; axis < 3; ++axis) point[axis] = block.xyz[axis][lane];
+    bound = squared_bound;
+  }
+
+  [[nodiscard]] HEADCORE_INLINE double radius() const { return bound; }
 
   [[nodiscard]] HEADCORE_INLINE Lanes gaps(const Vec& lo, const Vec& hi) const {
-    return squared_gap(point, lo, hi);
+    return squared_gap(vec(point), lo, hi);
   }
 
   static HEADCORE_INLINE unsigned wants(const Node& /*node*/, unsigned /*child*/) { return 1; }
