@@ -17,7 +17,7 @@ static inline unsigned lowest_bit(std::uint64_t bits) {
 #endif
 }
 
-/// Starts to fetch some bytes into the cache. They need not exist.
+/// Starts to fetch some bytes into the cache.
 template <std::size_t kBytes>
 static inline void prefetch([[maybe_unused]] const void* start) {
 #if defined(__GNUC__) || defined(__clang__)
