@@ -44,9 +44,12 @@ Tree::Tree(Points centres, const MortonOrder::Thin& thin)
     : size(centres.size), order(centres.size) {
   MortonOrder morton(centres, thin);
   // A work list, not recursion: geometrically spaced points make trees hundreds of levels deep.
+  // It is taken depth first, so that a subtree is finished while its codes are in the cache.
   std::vector<Branch> branches{{{0, static_cast<std::uint32_t>(size)}, 1}};
-  for (std::size_t i = 0; i < branches.size(); ++i) {
-    depth = branches[i].depth;
+  std::vector<std::uint32_t> pending;
+  std::size_t i = 0;
+  while (true) {
+    depth = std::max(depth, branches[i].depth);
     const std::array<Range, kLanes> parts = split_eight_ways(morton, branches[i].range);
     for (std::size_t child = 0; child < kLanes && parts[child].size() != 0; ++child) {
       if (parts[child].size() <= kLeaf) {
@@ -54,15 +57,19 @@ Tree::Tree(Points centres, const MortonOrder::Thin& thin)
         branches[i].count[child] = parts[child].size();
       } else {
         branches[i].first[child] = static_cast<std::uint32_t>(branches.size());
-        branches.push_back({parts[child], depth + 1});
+        pending.push_back(branches[i].first[child]);
+        branches.push_back({parts[child], branches[i].depth + 1});
       }
     }
+    if (pending.empty()) break;
+    i = pending.back();
+    pending.pop_back();
   }
   node_count = branches.size();
   nodes = Buffer<Node>(node_count);
-  for (std::size_t i = 0; i < node_count; ++i) {
-    std::copy(branches[i].first.begin(), branches[i].first.end(), nodes[i].first);
-    std::copy(branches[i].count.begin(), branches[i].count.end(), nodes[i].count);
+  for (std::size_t n = 0; n < node_count; ++n) {
+    std::copy(branches[n].first.begin(), branches[n].first.end(), nodes[n].first);
+    std::copy(branches[n].count.begin(), branches[n].count.end(), nodes[n].count);
   }
   for (std::size_t slot = 0; slot < size; ++slot) order[slot] = morton[slot];
 }
