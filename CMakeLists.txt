@@ -27,7 +27,7 @@ if(SKBUILD)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS
     cpp/bindings/alignment.cpp cpp/bindings/files.cpp cpp/bindings/module.cpp
-    cpp/bindings/search.cpp cpp/bindings/small.cpp)
+    cpp/bindings/pooled.cpp cpp/bindings/search.cpp cpp/bindings/small.cpp)
   target_include_directories(_core PRIVATE cpp/src)
   target_link_libraries(_core PRIVATE headcore::headcore)
   install(TARGETS _core LIBRARY DESTINATION headcore)

@@ -85,5 +85,6 @@ void bind_small(py::module_& module);
 void bind_search(py::module_& module);
 void bind_alignment(py::module_& module);
 void bind_files(py::module_& module);
+void bind_pooled(py::module_& module);
 
 }  // namespace headcore::bindings

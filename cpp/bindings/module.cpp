@@ -19,4 +19,5 @@ PYBIND11_MODULE(_core, module) {
   headcore::bindings::bind_search(module);
   headcore::bindings::bind_alignment(module);
   headcore::bindings::bind_files(module);
+  headcore::bindings::bind_pooled(module);
 }

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from headcore import _core
 from headcore.arrays import Floats
 
 Parts: TypeAlias = Callable[[], Iterable[Floats]]
@@ -40,10 +41,6 @@ def _values_at(values: Floats, ranks: Iterable[int]) -> dict[int, float]:
     return found
 
 
-def _sharing(bits: NDArray[Any], prefix: int, known: int) -> NDArray[Any]:
-    return bits[bits >> (64 - known) == prefix] if known else bits
-
-
 def _select(parts: Parts, count: int, ranks: set[int]) -> dict[int, float]:
     """Return the values at `ranks` in sorted order.
 
@@ -54,20 +51,18 @@ def _select(parts: Parts, count: int, ranks: set[int]) -> dict[int, float]:
     searches = {0: (count, {rank: rank for rank in ranks})}  # by prefix: its values, ranks in them
     known = 0
     while searches and known < 64:
-        shift = 64 - known - _DIGIT
         held: dict[int, list[NDArray[Any]]] = {
             p: [] for p, s in searches.items() if s[0] <= MOST_HELD
         }
         tallies = {p: np.zeros(1 << _DIGIT, np.int64) for p in searches if p not in held}
         for part in parts():
             for prefix in searches:
-                bits = _sharing(part.view(np.int64), prefix, known)
+                bits = part.view(np.uint64)
+                bits = _core.with_prefix(bits, known, prefix) if known else bits
                 if prefix in held:
                     held[prefix].append(bits)
                 else:
-                    digits = bits >> shift
-                    tally = np.bincount(digits & ((1 << _DIGIT) - 1) if known else digits)
-                    tallies[prefix][: len(tally)] += tally
+                    _core.tally_digits(bits, known, tallies[prefix])
         for prefix, pieces in held.items():
             values = np.concatenate(pieces).view(np.float64)
             at = _values_at(values, searches[prefix][1].values())
@@ -81,7 +76,7 @@ def _select(parts: Parts, count: int, ranks: set[int]) -> dict[int, float]:
                 search[1][rank] = within - int(ends[digit] - tally[digit])
         searches, known = narrower, known + _DIGIT
     for bits_of_value, (_, within_ranks) in searches.items():
-        found |= dict.fromkeys(within_ranks, float(np.int64(bits_of_value).view(np.float64)))
+        found |= dict.fromkeys(within_ranks, float(np.uint64(bits_of_value).view(np.float64)))
     return found
 
 
