@@ -13,9 +13,13 @@ constexpr std::size_t kPacketBlocks = 12;  // the most blocks that walk the tree
 constexpr std::size_t kRadiusBlocks = 8;   // the most in a radius search, which has a bit a query
 constexpr std::size_t kFewQueries = 64;    // so few are not worth sorting into packets
 constexpr std::size_t kLeaf = 24;          // the most points or triangles in a leaf
-constexpr std::size_t kBatch = 32;         // triangles that are placed together; a leaf or more
+constexpr std::size_t kBatch = 32;         // triangles that are placed together
 constexpr std::size_t kMaxPacketK = 8;     // the most neighbours that packets search for
 constexpr std::size_t kMaxLoneK = 512;     // the most that a lone query does
+
+static_assert(kLeaf % kLanes == 0 && kBatch % kLanes == 0);
+static_assert(kLeaf < 32, "a leaf has a bit per primitive");
+static_assert(kLeaf <= kBatch, "a leaf lies in at most two batches");
 
 /// The tight boxes of up to eight children. An unused place has an inside-out box.
 struct alignas(64) Node {

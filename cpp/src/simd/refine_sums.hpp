@@ -10,6 +10,7 @@ inline void sweep(const Triangles& mesh, const Job& job, const Sweep& now, const
   const std::size_t first = job.starts[0];
   const std::size_t end = job.starts[job.packets];
   // The last closest point is still on the surface, so its distance is a bound, and a tight one.
+  // It holds to a few roundings of the last distance, which the pose itself carries too.
   for (std::size_t b = first; before != nullptr && b < end; ++b) {
     const Vec scan = load(job.blocks[b].xyz);
     const Vec step = moved(now.move, scan) - moved(before->move, scan);

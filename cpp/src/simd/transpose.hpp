@@ -43,6 +43,7 @@ HEADCORE_INLINE void transpose(const From& row_at, const To& column_at) {
 }
 
 constexpr std::size_t kFrameFields = sizeof(Frame<double>) / sizeof(double);
+static_assert(sizeof(Frame<Lanes>) == kLanes * sizeof(Frame<double>));
 
 /// Calls visit(in_frames, in_lanes) for squares that cover eight frames; the last ones overlap.
 /// Each argument gives the address of a square's row i.

@@ -7,8 +7,8 @@ namespace headcore::detail {
 namespace {
 
 /// Visits every leaf that could improve on what `search` has found. A search has:
-///   warm                 whether its bounds are tight from the start; if not, the nearest go
-///   first; gaps(lo, hi)         a lower bound on its squared distance to each of eight boxes;
+///   warm                 whether its bounds start tight; if not, the nearest box goes first;
+///   gaps(lo, hi)         a lower bound on its squared distance to each of eight boxes;
 ///   radius()             the greatest squared distance that it still accepts;
 ///   wants(node, child)   the closer look at one box: 0 to skip it, else a value for leaf();
 ///   leaf(first, count, wanted).
