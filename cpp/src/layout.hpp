@@ -45,15 +45,18 @@ struct Frame {
 };
 
 /// A tree of triangles, which lie in slots. A search places a batch of slots when it first needs
-/// one of them: that is, it makes their boxes and frames from the mesh.
+/// one of them: that is, it makes their boxes and frames from the mesh. They lie at the slot modulo
+/// `window`, over any that were there. A window that is smaller than the mesh serves only the
+/// distances of nearest_triangles().
 struct Triangles {
   const Node* nodes;
   std::size_t size;
   const double* vertices;  // the mesh is not read once every batch is placed
   const std::int64_t* faces;
   const std::uint32_t* order;  // the face in each slot
-  bool* placed;                // per batch; they reach a whole leaf past the last slot
-  double* lo[3];               // per axis
+  std::size_t window;   // a power of two; the arrays below reach a whole leaf past its last slot
+  std::size_t* placed;  // the batch in each place
+  double* lo[3];        // per axis
   double* hi[3];
   Frame<double>* frames;
   std::uint8_t* corner_a;  // which corner of the face is its frame's a
@@ -124,7 +127,7 @@ struct Kernels {
   /// These two set the boxes of all `count` nodes.
   void (*fit_points)(const Cloud& cloud, Node* nodes, std::size_t count);
   void (*fit_triangles)(const Triangles& mesh, Node* nodes, std::size_t count);
-  void (*place_triangles)(const Triangles& mesh, std::size_t batch);
+  void (*place_triangles)(const Triangles& mesh, std::size_t batch, std::size_t place);
   void (*nearest_triangles)(const Triangles& mesh, const Job& job);
   /// Fills `now`, starting from the closest points of `before` if there is one.
   void (*sweep)(const Triangles& mesh, const Job& job, const Sweep& now, const Sweep* before);

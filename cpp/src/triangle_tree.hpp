@@ -6,7 +6,8 @@ namespace headcore::detail {
 
 struct TriangleTree {
   /// A `lazy` tree places triangles only where searches go, which for a face on a whole head is a
-  /// third of it. It borrows the mesh and changes as it is searched, so it suits one call only.
+  /// third of it, and keeps only a few thousand at a time. It borrows the mesh and changes
+  /// as it is searched, so it suits one call for distances only.
   TriangleTree(Points vertices, Faces faces, bool lazy);
 
   /// Packets pay when neighbouring queries want the same triangles.
@@ -15,11 +16,11 @@ struct TriangleTree {
   }
 
   Tree tree;
-  std::size_t batches;
+  std::size_t window, batches;
   Axes lo, hi;
   Buffer<Frame<double>> frames;
   Buffer<std::uint8_t> corner_a;
-  Buffer<bool> placed;
+  Buffer<std::size_t> placed;
   Triangles view;  // of all the above
 };
 

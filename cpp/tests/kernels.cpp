@@ -109,6 +109,18 @@ void check_neighbours(const KDTree& tree, const Doubles& points, std::size_t cou
   }
 }
 
+/// The cube has more triangles than a one-off call keeps at a time.
+void one_call_on_a_fine_cube() {
+  const Mesh mesh = cube(56);
+  for (const std::size_t count : {200U, 4000U}) {
+    const Doubles queries = random_points(count, 2, 2);
+    Doubles distances(count);
+    surface_distance(rows(queries), mesh.vertex_rows(), mesh.face_rows(), span(distances));
+    for (std::size_t i = 0; i < count; ++i)
+      CHECK(std::abs(distances[i] - distance_to_cube(&queries[3 * i])) < 1e-14);
+  }
+}
+
 void neighbours_by_brute_force() {
   const Doubles points = random_points(700, 1, 2);
   const KDTree tree(rows(points));
@@ -209,6 +221,7 @@ void refusals() {
 
 std::vector<Test> kernel_tests() {
   return {{"closest points on a cube", closest_points_on_a_cube},
+          {"one call on a fine cube", one_call_on_a_fine_cube},
           {"neighbours by brute force", neighbours_by_brute_force},
           {"threads share one tree", threads_share_one_tree},
           {"awkward clouds", awkward_clouds},

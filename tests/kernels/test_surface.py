@@ -68,6 +68,20 @@ def test_threads_and_presorting_change_no_bit(simd_target):
             assert_array_equal(ours, theirs)
 
 
+# A one-off call keeps 2**14 triangles at a time, and makes them again when it returns to them.
+@pytest.mark.parametrize("triangles", [2**14, 2**14 + 1, 2**15 - 1, 70_000])
+@pytest.mark.parametrize("queries", [300, 6000])
+def test_one_call_on_a_large_mesh_gives_the_bits_of_an_index(simd_target, triangles, queries):
+    head = Head().mesh(triangles // 2 + 1000)
+    mesh = hc.Mesh(head.vertices, head.faces[:triangles])
+    assert len(mesh.faces) == triangles
+    points = np.random.default_rng(0).uniform(-100, 100, (queries, 3))
+    found = hc.surface_distance(points, mesh)
+    assert_array_equal(found, hc.MeshIndex(mesh).distances(points))
+    assert_allclose(found[:5], reference.surface_distance(points[:5], mesh), 0, ROUNDING)
+    assert hc.surface_distance(mesh.vertices[mesh.faces].mean(1), mesh).max() < ROUNDING
+
+
 def test_a_mesh_is_at_no_distance_from_itself(simd_target):
     mesh = Head().mesh(3000)
     assert hc.surface_distance(mesh.vertices, mesh).max() < 1e-13

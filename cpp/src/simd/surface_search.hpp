@@ -8,10 +8,10 @@ namespace headcore::detail {
 namespace {
 
 /// Lets the lanes of `points` try one triangle.
-HEADCORE_INLINE void try_triangle(const Frame<double>* frames, std::size_t slot, const Vec& points,
+HEADCORE_INLINE void try_triangle(const Frame<double>& frame, std::size_t slot, const Vec& points,
                                   Lanes& best, Lanes& slots) {
   HEADCORE_COUNT(triangles);
-  const Lanes squared = Place(frames[slot], points).squared_distance();
+  const Lanes squared = Place(frame, points).squared_distance();
   slots = if_less(squared, best, static_cast<double>(static_cast<std::int64_t>(slot)), slots);
   best = min(squared, best);
 }
@@ -19,11 +19,11 @@ HEADCORE_INLINE void try_triangle(const Frame<double>* frames, std::size_t slot,
 /// The bits of a leaf's triangles whose boxes are nearer to `from`, a point or a box, than
 /// `radius`.
 template <class From>
-HEADCORE_INLINE unsigned near_triangles(const Triangles& mesh, std::size_t first, std::size_t count,
+HEADCORE_INLINE unsigned near_triangles(const Triangles& mesh, std::size_t at, std::size_t count,
                                         const From& from, In radius) {
   unsigned near = 0;
   HEADCORE_UNROLL for (std::size_t i = 0; i < kLeaf; i += kLanes) {
-    const Lanes gaps = squared_gap(from, load(mesh.lo, first + i), load(mesh.hi, first + i));
+    const Lanes gaps = squared_gap(from, load(mesh.lo, at + i), load(mesh.hi, at + i));
     near |= less_bits(gaps, radius) << i;
   }
   return near & first_bits(count);
@@ -34,10 +34,12 @@ HEADCORE_INLINE unsigned near_triangles(const Triangles& mesh, std::size_t first
 /// once.
 struct PacketSurfaceSearch : Packet {
   struct Due {
-    std::uint32_t first, block;
+    std::uint32_t first, at, block;
     std::uint32_t triangles;  // a bit for each slot from `first`
   };
   static constexpr std::size_t kMostDue = 64;
+  /// Triangles in a round of that loop. Two overlap well, but spill from narrower registers.
+  static constexpr std::size_t kTogether = kParts == 1 ? 2 : 1;
 
   const Triangles* mesh;
   Lanes slots[kPacketBlocks];
@@ -47,13 +49,13 @@ struct PacketSurfaceSearch : Packet {
   std::size_t waiting = 0;
 
   HEADCORE_INLINE void leaf(std::uint32_t first, std::size_t count, unsigned blocks) {
-    open_leaf(*mesh, first);
-    prefetch<kLeaf * 3 / 4 * sizeof(Frame<double>)>(mesh->frames + first);
+    const std::size_t at = open_leaf(*mesh, first);
+    prefetch<kLeaf * 3 / 4 * sizeof(Frame<double>)>(mesh->frames + at);
     for (; blocks != 0; blocks &= blocks - 1) {
       const unsigned b = lowest_bit(blocks);
       const double radius = warm ? radii[b] : greatest(bounds[b]);
-      const unsigned near = near_triangles(*mesh, first, count, boxes[b], radius);
-      due[waiting] = {first, b, near};
+      const unsigned near = near_triangles(*mesh, at, count, boxes[b], radius);
+      due[waiting] = {first, static_cast<std::uint32_t>(at), b, near};
       waiting += near != 0 ? 1 : 0;
     }
     if (!warm || waiting >= kMostDue) measure();
@@ -64,10 +66,22 @@ struct PacketSurfaceSearch : Packet {
     const Frame<double>* frames = mesh->frames;
     const Due* const end = due + waiting;
     for (Due* next = due; next != end;) {
-      const auto [first, b, near] = *next;
-      const std::uint32_t rest = next->triangles = near & (near - 1);
+      const auto [first, at, b, near] = *next;
+      std::uint32_t rest = near;
+      std::size_t chosen[kTogether];
+      HEADCORE_UNROLL for (std::size_t& i : chosen) {
+        i = lowest_bit(rest != 0 ? rest : near);
+        rest &= rest - 1;
+      }
+      next->triangles = rest;
       next += rest == 0 ? 1 : 0;
-      try_triangle(frames, std::size_t{first} + lowest_bit(near), points[b], bounds[b], slots[b]);
+      Lanes best = bounds[b];
+      Lanes found = slots[b];
+      HEADCORE_UNROLL for (const std::size_t i : chosen) {
+        try_triangle(frames[at + i], first + i, points[b], best, found);
+      }
+      bounds[b] = best;
+      slots[b] = found;
     }
     waiting = 0;
   }
@@ -78,17 +92,17 @@ struct LoneSurfaceSearch : Lone {
   double slot;
 
   HEADCORE_INLINE void leaf(std::size_t first, std::size_t count, unsigned /*wanted*/) {
-    open_leaf(*mesh, first);
-    for (unsigned near = near_triangles(*mesh, first, count, vec(point), bound); near != 0;
+    const std::size_t at = open_leaf(*mesh, first);
+    for (unsigned near = near_triangles(*mesh, at, count, vec(point), bound); near != 0;
          near &= near - 1) {
-      measure(first + lowest_bit(near));
+      measure(at + lowest_bit(near), first + lowest_bit(near));
     }
   }
 
-  HEADCORE_INLINE void measure(std::size_t triangle) {
+  HEADCORE_INLINE void measure(std::size_t at, std::size_t triangle) {
     Lanes best = bound;
     Lanes slots = slot;
-    try_triangle(mesh->frames, triangle, vec(point), best, slots);
+    try_triangle(mesh->frames[at], triangle, vec(point), best, slots);
     bound = first_lane(best);
     slot = first_lane(slots);
   }
@@ -113,7 +127,7 @@ inline void search_alone(const Triangles& mesh, const Job& job, const Affine* mo
     for (std::size_t lane = 0; lane < job.counts[b]; ++lane) {
       search.start(block, lane, warm ? hit.squared[lane] : kInfinity);
       search.slot = warm ? hit.slot[lane] : 0.0;
-      if (!warm) search.measure(seed);
+      if (!warm) search.measure(open_leaf(mesh, seed), seed);
       traverse(mesh.nodes, job.stack, search);
       hit.squared[lane] = search.bound;
       hit.slot[lane] = search.slot;
@@ -133,11 +147,12 @@ inline void search_in_packets(const Triangles& mesh, const Job& job, const Affin
     const Block* blocks = job.blocks + job.starts[packet];
     Hit* hits = job.hits + (job.starts[packet] - job.starts[0]);
     search.size = job.starts[packet + 1] - job.starts[packet];
+    const Frame<double>& start = mesh.frames[open_leaf(mesh, seed)];
     for (std::size_t b = 0; b < search.size; ++b) {
       const Vec points = queries_of(blocks[b], move);
       Lanes best = warm ? load(hits[b].squared) : kInfinity;
       Lanes found = warm ? load(hits[b].slot) : 0.0;
-      if (!warm) try_triangle(mesh.frames, seed, points, best, found);
+      if (!warm) try_triangle(start, seed, points, best, found);
       search.points[b] = points;
       search.boxes[b] = box_of(points, points);
       search.radii[b] = greatest(best);
@@ -159,7 +174,6 @@ inline void search_in_packets(const Triangles& mesh, const Job& job, const Affin
 /// A `warm` search starts from job.hits: for each query, a point of the surface. A cold one starts
 /// from the triangle that the query before it found.
 inline void search(const Triangles& mesh, const Job& job, const Affine* move, bool warm) {
-  open_leaf(mesh, 0);
   (job.alone ? search_alone : search_in_packets)(mesh, job, move, warm);
 }
 
