@@ -44,18 +44,23 @@ struct Frame {
   Side<T> left, right;  // towards a, towards b
 };
 
-/// A tree of triangles, which lie in slots. A search places a batch of slots when it first needs
-/// one of them: that is, it makes their boxes and frames from the mesh. They lie at the slot modulo
-/// `window`, over any that were there. A window that is smaller than the mesh serves only the
-/// distances of nearest_triangles().
+/// Where a slot's box and frame lie. With few bits in the mask they overwrite others, and stay in
+/// the cache; that serves only the distances of nearest_triangles().
+struct Window {
+  std::size_t mask;
+  std::size_t patience;  // batches to place before the mask gets every bit
+};
+
+/// A tree of triangles, which lie in slots. A search places a batch of slots when it needs one of
+/// them: that is, it makes their boxes and frames from the mesh.
 struct Triangles {
   const Node* nodes;
   std::size_t size;
   const double* vertices;  // the mesh is not read once every batch is placed
   const std::int64_t* faces;
   const std::uint32_t* order;  // the face in each slot
-  std::size_t window;   // a power of two; the arrays below reach a whole leaf past its last slot
-  std::size_t* placed;  // the batch in each place
+  Window* window;
+  std::size_t* placed;  // the batch in each place; they reach a whole leaf past the last slot
   double* lo[3];        // per axis
   double* hi[3];
   Frame<double>* frames;

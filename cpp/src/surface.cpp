@@ -10,9 +10,7 @@ namespace headcore {
 namespace detail {
 namespace {
 
-constexpr std::size_t kLazyWindow = std::size_t{1} << 14U;  // 3 MB, and all of FLAME
-constexpr std::size_t kWholeWindow = std::size_t{1} << 31U;
-static_assert(kMaxElements <= kWholeWindow);
+constexpr std::size_t kLazyMask = (std::size_t{1} << 14U) - 1;  // 3 MB, and all of FLAME
 
 /// Keeps one of each set of equal triangles. A search would otherwise try every copy.
 std::size_t drop_copies(Points vertices, Faces faces, Span<std::uint64_t> indices) {
@@ -100,15 +98,15 @@ void search(const TriangleTree& mesh, const Packets& queries, const Closest& out
 
 TriangleTree::TriangleTree(Points vertices, Faces faces, bool lazy)
     : tree(group_triangles(vertices, faces)),
-      window(lazy ? kLazyWindow : kWholeWindow),
-      batches((std::min(faces.size, window) + kLeaf + kBatch - 1) / kBatch),
+      batches((faces.size + kLeaf + kBatch - 1) / kBatch),
+      window{lazy ? kLazyMask : SIZE_MAX, 3 * batches / 2},
       lo(batches * kBatch),
       hi(batches * kBatch),
       frames(batches * kBatch),
       corner_a(batches * kBatch),
       placed(batches),
       view{tree.nodes.data(),     faces.size,    vertices.data,  faces.data,
-           tree.order.data(),     window,        placed.data(),  {lo[0], lo[1], lo[2]},
+           tree.order.data(),     &window,       placed.data(),  {lo[0], lo[1], lo[2]},
            {hi[0], hi[1], hi[2]}, frames.data(), corner_a.data()} {
   kernels().fit_triangles(view, tree.nodes.data(), tree.node_count);
   std::fill_n(placed.data(), batches, SIZE_MAX);

@@ -9,6 +9,8 @@ struct TriangleTree {
   /// third of it, and keeps only a few thousand at a time. It borrows the mesh and changes
   /// as it is searched, so it suits one call for distances only.
   TriangleTree(Points vertices, Faces faces, bool lazy);
+  TriangleTree(const TriangleTree&) = delete;
+  TriangleTree& operator=(const TriangleTree&) = delete;
 
   /// Packets pay when neighbouring queries want the same triangles.
   [[nodiscard]] bool better_alone(const Packets& queries) const {
@@ -16,7 +18,8 @@ struct TriangleTree {
   }
 
   Tree tree;
-  std::size_t window, batches;
+  std::size_t batches;
+  Window window;
   Axes lo, hi;
   Buffer<Frame<double>> frames;
   Buffer<std::uint8_t> corner_a;

@@ -68,7 +68,7 @@ def test_threads_and_presorting_change_no_bit(simd_target):
             assert_array_equal(ours, theirs)
 
 
-# A one-off call keeps 2**14 triangles at a time, and makes them again when it returns to them.
+# A one-off call keeps 2**14 triangles at a time, until it has had to make too many again.
 @pytest.mark.parametrize("triangles", [2**14, 2**14 + 1, 2**15 - 1, 70_000])
 @pytest.mark.parametrize("queries", [300, 6000])
 def test_one_call_on_a_large_mesh_gives_the_bits_of_an_index(simd_target, triangles, queries):
@@ -80,6 +80,16 @@ def test_one_call_on_a_large_mesh_gives_the_bits_of_an_index(simd_target, triang
     assert_array_equal(found, hc.MeshIndex(mesh).distances(points))
     assert_allclose(found[:5], reference.surface_distance(points[:5], mesh), 0, ROUNDING)
     assert hc.surface_distance(mesh.vertices[mesh.faces].mean(1), mesh).max() < ROUNDING
+
+
+@pytest.mark.parametrize("queries", [20, 3000])
+def test_points_that_are_near_every_triangle_of_a_large_mesh(simd_target, queries):
+    head = Head().mesh(10_000)
+    rays = head.vertices - head.vertices.mean(0)
+    ball = hc.Mesh(rays / np.linalg.norm(rays, axis=1, keepdims=True), head.faces)
+    points = np.random.default_rng(0).normal(0, 1e-3, (queries, 3))
+    assert len(ball.faces) > 2**14
+    assert_array_equal(hc.surface_distance(points, ball), hc.MeshIndex(ball).distances(points))
 
 
 def test_a_mesh_is_at_no_distance_from_itself(simd_target):

@@ -38,11 +38,12 @@ inline void place_triangles(const Triangles& mesh, std::size_t batch, std::size_
       mesh.corner_a[at + lane] = static_cast<std::uint8_t>(numbers[lane]);
   }
   mesh.placed[place] = batch;
+  if (--mesh.window->patience == 0) mesh.window->mask = SIZE_MAX;
 }
 
 /// Where the boxes and frames of a leaf's worth of slots from `first` lie, until the next call.
 HEADCORE_INLINE std::size_t open_leaf(const Triangles& mesh, std::size_t first) {
-  const std::size_t at = first & (mesh.window - 1);
+  const std::size_t at = first & mesh.window->mask;
   for (std::size_t end = 0; end < 2; ++end) {
     const std::size_t batch = (first + end * (kLeaf - 1)) / kBatch;
     const std::size_t place = (at + end * (kLeaf - 1)) / kBatch;
