@@ -129,6 +129,9 @@ struct Sink {
 
 /// One vector target's build of the kernels.
 struct Kernels {
+  /// Writes the middle of each face's box.
+  void (*centre_triangles)(const double* vertices, const std::int64_t* faces, std::size_t count,
+                           double* centres);
   /// These two set the boxes of all `count` nodes.
   void (*fit_points)(const Cloud& cloud, Node* nodes, std::size_t count);
   void (*fit_triangles)(const Triangles& mesh, Node* nodes, std::size_t count);

@@ -36,16 +36,7 @@ Tree group_triangles(Points vertices, Faces faces) {
   check_points(vertices, "vertices");
   check_faces(faces, vertices.size);
   const Buffer<double> centres(3 * faces.size);
-  for (std::size_t face = 0; face < faces.size; ++face) {
-    const double* a = vertices[static_cast<std::size_t>(faces[face][0])];
-    const double* b = vertices[static_cast<std::size_t>(faces[face][1])];
-    const double* c = vertices[static_cast<std::size_t>(faces[face][2])];
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const double lo = std::min(a[axis], b[axis]);
-      const double hi = std::max(a[axis], b[axis]);
-      centres[3 * face + axis] = 0.5 * (std::min(lo, c[axis]) + std::max(hi, c[axis]));
-    }
-  }
+  kernels().centre_triangles(vertices.data, faces.data, faces.size, centres.data());
   return Tree({centres.data(), faces.size},
               [&](Span<std::uint64_t> indices) { return drop_copies(vertices, faces, indices); });
 }

@@ -1,4 +1,4 @@
-// The kernel that gives a tree its boxes.
+// The kernels that give a tree its boxes, and triangles the centres that it groups them by.
 #pragma once
 
 #include "simd/vectors.hpp"
@@ -19,18 +19,38 @@ HEADCORE_INLINE Box leaf_box(const Cloud& cloud, std::uint32_t first, std::uint3
   return box_of(lo, hi);
 }
 
-HEADCORE_INLINE Box leaf_box(const Triangles& mesh, std::uint32_t first, std::uint32_t count) {
-  Box box{{kInfinity, kInfinity, kInfinity}, {-kInfinity, -kInfinity, -kInfinity}};
-  for (std::size_t slot = first; slot < first + count; ++slot) {
-    const std::int64_t* face = mesh.faces + std::size_t{3} * mesh.order[slot];
-    HEADCORE_UNROLL for (std::size_t axis = 0; axis < 3; ++axis) {
-      const double a = (mesh.vertices + 3 * face[0])[axis];
-      const double b = (mesh.vertices + 3 * face[1])[axis];
-      const double c = (mesh.vertices + 3 * face[2])[axis];
-      box.lo[axis] = lower(box.lo[axis], lower(lower(a, b), c));
-      box.hi[axis] = upper(box.hi[axis], upper(upper(a, b), c));
-    }
+/// A triangle's box, with x, y and z in the first three lanes.
+struct FaceBox {
+  Lanes lo, hi;
+
+  HEADCORE_INLINE FaceBox(const double* vertices, const std::int64_t* face) {
+    const Lanes a = load_three(vertices + 3 * face[0]);
+    const Lanes b = load_three(vertices + 3 * face[1]);
+    const Lanes c = load_three(vertices + 3 * face[2]);
+    lo = min(min(a, b), c);
+    hi = max(max(a, b), c);
   }
+};
+
+inline void centre_triangles(const double* vertices, const std::int64_t* faces, std::size_t count,
+                             double* centres) {
+  for (std::size_t i = 0; i < 3 * count; i += 3) {
+    const FaceBox box(vertices, faces + i);
+    store_three(centres + i, 0.5 * (box.lo + box.hi));
+  }
+}
+
+HEADCORE_INLINE Box leaf_box(const Triangles& mesh, std::uint32_t first, std::uint32_t count) {
+  Lanes lo = kInfinity;
+  Lanes hi = -kInfinity;
+  for (std::size_t slot = first; slot < first + count; ++slot) {
+    const FaceBox face(mesh.vertices, mesh.faces + std::size_t{3} * mesh.order[slot]);
+    lo = min(lo, face.lo);
+    hi = max(hi, face.hi);
+  }
+  Box box;
+  store_three(box.lo, lo);
+  store_three(box.hi, hi);
   return box;
 }
 

@@ -5,8 +5,9 @@
 
 namespace headcore::detail {
 
-const Kernels HEADCORE_KERNELS = {
-    fit_boxes<Cloud>, fit_boxes<Triangles>, place_triangles,  nearest_triangles, sweep,
-    locate,           sum_moments,          nearest_points<>, points_within};
+const Kernels HEADCORE_KERNELS = {centre_triangles, fit_boxes<Cloud>,  fit_boxes<Triangles>,
+                                  place_triangles,  nearest_triangles, sweep,
+                                  locate,           sum_moments,       nearest_points<>,
+                                  points_within};
 
 }  // namespace headcore::detail

@@ -148,6 +148,30 @@ HEADCORE_INLINE void store(double* to, In a) {
   }
 }
 
+/// Three values in the first lanes. It reads nothing past them.
+HEADCORE_INLINE Lanes load_three(const double* from) {
+  Lanes result = 0.0;
+#ifdef __AVX512F__
+  result.part[0] = _mm512_maskz_insertf64x4(0xFF, splat(0), _mm256_maskz_loadu_pd(7, from), 0);
+#elif defined(__AVX2__)
+  result.part[0] = Native{from[0], from[1], from[2]};
+#elif defined(__SSE2__) || (defined(__aarch64__) && defined(__GNUC__))
+  result.part[0] = Native{from[0], from[1]};
+  result.part[1] = splat(from[2]);
+#else
+  std::memcpy(result.part, from, 3 * sizeof(double));
+#endif
+  return result;
+}
+
+HEADCORE_INLINE void store_three(double* to, In a) {
+#ifdef __AVX512F__
+  _mm256_mask_storeu_pd(to, 7, _mm512_maskz_extractf64x4_pd(0xF, a.part[0], 0));
+#else
+  std::memcpy(to, a.part, 3 * sizeof(double));
+#endif
+}
+
 HEADCORE_INLINE double first_of(Native a) {
   double first = 0;
   std::memcpy(&first, &a, sizeof first);
