@@ -6,8 +6,8 @@ namespace headcore::detail {
 
 struct TriangleTree {
   /// A `lazy` tree places triangles only where searches go, which for a face on a whole head is a
-  /// third of it, and keeps only a few thousand at a time. It borrows the mesh and changes
-  /// as it is searched, so it suits one call for distances only.
+  /// third of it, and may overwrite them: see Window. It borrows the mesh and changes as it is
+  /// searched, so it suits one call for distances only.
   TriangleTree(Points vertices, Faces faces, bool lazy);
   TriangleTree(const TriangleTree&) = delete;
   TriangleTree& operator=(const TriangleTree&) = delete;
